@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Under add_subdirectory or FetchContent, hand the package in this tree to the parent project.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/AsSubproject.cmake)
+  return()
+endif()
+
+include(cmake/TorchExtensionConfigVersion.cmake)
+project(TorchExtension VERSION ${PACKAGE_VERSION} LANGUAGES CXX)
+
+option(TORCH_EXTENSION_BUILD_TESTS "Build the tool's unit tests" OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(nlohmann_json 3.9 QUIET)
+if(NOT nlohmann_json_FOUND)
+  message(STATUS "nlohmann/json is not installed (Debian: nlohmann-json3-dev): downloading it")
+  include(FetchContent)
+  FetchContent_Declare(
+    nlohmann_json
+    URL https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
+    URL_HASH SHA256=d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d
+  )
+  FetchContent_MakeAvailable(nlohmann_json)
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+add_library(torchext_readers STATIC src/bytes/mapped_file.cpp src/elf/elf_file.cpp src/fatbin/architecture.cpp src/fatbin/fatbin.cpp)
+target_include_directories(torchext_readers PUBLIC src)
+target_compile_options(torchext_readers PUBLIC -Wall -Wextra)
+
+add_executable(torchext src/cli/main.cpp src/cli/binary.cpp src/cli/inspect.cpp src/cli/check_kernels.cpp)
+target_link_libraries(torchext PRIVATE torchext_readers nlohmann_json::nlohmann_json)
+target_compile_definitions(torchext PRIVATE TORCHEXT_VERSION="${PROJECT_VERSION}")
+
+include(GNUInstallDirs)
+set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/TorchExtension")
+install(TARGETS torchext EXPORT tool)
+install(EXPORT tool NAMESPACE TorchExtension:: FILE TorchExtensionTool.cmake DESTINATION "${package_dir}")
+install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN AsSubproject.cmake EXCLUDE PATTERN __pycache__ EXCLUDE)
+
+if(TORCH_EXTENSION_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

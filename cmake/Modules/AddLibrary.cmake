@@ -1,0 +1,33 @@
+# torch_add_library(<name> [STATIC|OBJECT|SHARED]
+#   SOURCES <file>... [CUDA_SOURCES <file>...] [CUDA_DEFINITIONS <macro>...] [DESTINATION <dir>])
+#
+# Shared code, with an extension's flags. Its op registrations survive linking. See docs/cmake.md.
+function(torch_add_library name)
+  set(types STATIC OBJECT SHARED)
+  set(lists SOURCES CUDA_SOURCES CUDA_DEFINITIONS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "${types}" DESTINATION "${lists}")
+  _torchext_check_arguments(torch_add_library ${name} "${types};${lists};DESTINATION")
+
+  set(type "")
+  foreach(candidate IN LISTS types)
+    if(arg_${candidate} AND type)
+      _torchext_fail("torch_add_library(${name}): give one of STATIC, OBJECT and SHARED, not ${type} and ${candidate}.")
+    elseif(arg_${candidate})
+      set(type ${candidate})
+    endif()
+  endforeach()
+  if(NOT type)
+    set(type STATIC)
+  endif()
+
+  add_library(${name} ${type})
+  _torchext_set_up_target(${name} library)
+  if(type STREQUAL "SHARED")
+    target_link_options(${name} INTERFACE "$<HOST_LINK:LINKER:--no-as-needed>")
+  else()
+    _torchext_keep_registrations(${name} ${name})
+  endif()
+  if(DEFINED arg_DESTINATION)
+    _torchext_install(${name} "${arg_DESTINATION}")
+  endif()
+endfunction()

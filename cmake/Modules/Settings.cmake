@@ -1,0 +1,38 @@
+# Reads <name> from a variable, else from the environment, into <out> and <out>_origin.
+#
+# A value from the environment is remembered: a build that reconfigures itself from
+# another shell must not fall back to the default in silence. An empty value forgets it.
+function(_torchext_setting out name)
+  set(value "${${name}}")
+  set(origin "${name}")
+  if(value STREQUAL "")
+    set(origin "the environment's ${name}")
+    if(DEFINED ENV{${name}})
+      set(_TORCHEXT_ENV_${name} "$ENV{${name}}" CACHE INTERNAL "")
+    else()
+      string(APPEND origin " at an earlier configure")
+    endif()
+    set(value "${_TORCHEXT_ENV_${name}}")
+  endif()
+  string(STRIP "${value}" value)
+  set(${out} "${value}" PARENT_SCOPE)
+  set(${out}_origin "${origin}" PARENT_SCOPE)
+endfunction()
+
+# file(GLOB) below a folder whose own name may hold glob characters.
+function(_torchext_glob out folder pattern)
+  string(REGEX REPLACE "([][*?])" "[\\1]" folder "${folder}")
+  file(GLOB matches ${ARGN} "${folder}/${pattern}")
+  set(${out} "${matches}" PARENT_SCOPE)
+endfunction()
+
+# A folder for the files that the package generates, shared by all targets.
+function(_torchext_scratch_dir out name)
+  set(${out} "${CMAKE_BINARY_DIR}/CMakeFiles/TorchExtension/${name}" PARENT_SCOPE)
+endfunction()
+
+# The folder of the files that are compiled into, copied beside or run against users' binaries.
+function(_torchext_runtime_dir out)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH package_dir)
+  set(${out} "${package_dir}/runtime" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,98 @@
+# The tests <name>.load, <name>.cuda and <name>.test.
+
+# Sets <out> to the start of a command that loads <target> in a fresh process: through
+# Python if the interpreter has this torch, else through a small program.
+function(_torchext_test_driver out target)
+  _torchext_load_facts(python_problem python_executable)
+  _torchext_runtime_dir(runtime_dir)
+  if(NOT python_problem)
+    _torchext_property(kind ${target} _TORCHEXT_KIND)
+    _torchext_property(loader ${target} _TORCHEXT_LOADER)
+    set(${out} "${python_executable}" -B "${runtime_dir}/smoke_test.py" --kind=${kind} "--loader=${loader}" "--name=$<TARGET_FILE_BASE_NAME:${target}>" "$<TARGET_FILE:${target}>" PARENT_SCOPE)
+    return()
+  endif()
+  if(NOT TARGET torchext_smoke_test)
+    add_executable(torchext_smoke_test EXCLUDE_FROM_ALL "${runtime_dir}/smoke_test.cpp")
+    target_link_libraries(torchext_smoke_test PRIVATE TorchExtension::torch ${CMAKE_DL_LIBS})
+  endif()
+  set(${out} "$<TARGET_FILE:torchext_smoke_test>" "$<TARGET_FILE:${target}>" PARENT_SCOPE)
+endfunction()
+
+function(_torchext_add_cuda_test target)
+  _torchext_test_driver(driver ${target})
+  # The driver runs the smoke kernel, then the rest of the command with the GPU's capability appended.
+  add_test(
+    NAME ${target}.cuda
+    COMMAND ${driver} cuda "$<TARGET_FILE:TorchExtension::torchext>" check-kernels "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},_TORCHEXT_KERNEL_FILES>>" --gpu
+    COMMAND_EXPAND_LISTS
+  )
+  set_tests_properties(${target}.cuda PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+  set_property(TARGET ${target} PROPERTY _TORCHEXT_HAS_CUDA_TEST TRUE)
+endfunction()
+
+function(_torchext_add_tests target ops user_test)
+  foreach(op IN LISTS ops)
+    if(NOT op MATCHES "^[A-Za-z_][A-Za-z0-9_]*::[A-Za-z0-9_.]+$")
+      _torchext_fail("torch_add_extension(${target}): OPS holds \"${op}\", which is not of the form namespace::op.")
+    endif()
+  endforeach()
+  set_property(TARGET ${target} PROPERTY _TORCHEXT_TESTED TRUE)
+  _torchext_test_driver(driver ${target})
+  add_test(NAME ${target}.load COMMAND ${driver} load ${ops})
+
+  # Now if that is known, so that set_tests_properties can follow the call.
+  _torchext_sources_in(cuda_sources ${target} CUDA cu)
+  if(cuda_sources)
+    _torchext_add_cuda_test(${target})
+  endif()
+
+  if(NOT user_test)
+    return()
+  endif()
+  cmake_path(ABSOLUTE_PATH user_test NORMALIZE)
+  if(NOT EXISTS "${user_test}")
+    _torchext_fail("torch_add_extension(${target}): the TEST file ${user_test} does not exist.")
+  endif()
+  _torchext_load_facts(python_problem)
+  if(python_problem)
+    add_test(NAME ${target}.test COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: it needs Python with this torch, but ${python_problem}")
+    set_tests_properties(${target}.test PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+  else()
+    _torchext_runtime_dir(runtime_dir)
+    list(GET driver 0 python)
+    add_test(NAME ${target}.test COMMAND "${python}" -B "${runtime_dir}/run_user_test.py" "$<TARGET_FILE:${target}>" "${user_test}")
+    set_tests_properties(${target}.test PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
+# Builds the smoke kernel into <target>. The kernels of <shared library>... are checked along with its own.
+function(_torchext_add_smoke_kernel target)
+  _torchext_runtime_dir(runtime_dir)
+  set(source "${runtime_dir}/smoke_kernel.cu")
+  target_sources(${target} PRIVATE "${source}")
+  set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES SKIP_PRECOMPILE_HEADERS TRUE SKIP_UNITY_BUILD_INCLUSION TRUE)
+  _torchext_property(wanted ${target} _TORCHEXT_WANTED)
+  set_property(TARGET ${target} PROPERTY _TORCHEXT_CODES "${wanted}")
+  foreach(library IN LISTS target ARGN)
+    set_property(TARGET ${target} APPEND PROPERTY _TORCHEXT_KERNEL_FILES "$<TARGET_FILE:${library}>")
+  endforeach()
+  _torchext_property(has_test ${target} _TORCHEXT_HAS_CUDA_TEST)
+  if(NOT has_test)
+    _torchext_add_cuda_test(${target})
+  endif()
+endfunction()
+
+# Builds the programs that <target>'s tests run, if the project runs tests.
+function(_torchext_finish_tests target)
+  _torchext_property(tested ${target} _TORCHEXT_TESTED)
+  _torchext_property(has_cuda_test ${target} _TORCHEXT_HAS_CUDA_TEST)
+  _torchext_folder_variable(testing ${target} CMAKE_TESTING_ENABLED)
+  if(tested AND (testing OR CMAKE_TESTING_ENABLED))
+    if(TARGET torchext_smoke_test)
+      set_property(TARGET torchext_smoke_test PROPERTY EXCLUDE_FROM_ALL FALSE)
+    endif()
+    if(has_cuda_test AND TARGET torchext_tool)
+      set_property(TARGET torchext_tool PROPERTY EXCLUDE_FROM_ALL FALSE)
+    endif()
+  endif()
+endfunction()

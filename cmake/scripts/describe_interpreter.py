@@ -1,0 +1,44 @@
+"""Print what a build needs to know about this interpreter, as JSON, without importing torch."""
+
+import importlib.util
+import json
+import mmap
+import os
+import re
+import sys
+import sysconfig
+
+
+def package_folder(name: str) -> str:
+    spec = importlib.util.find_spec(name)
+    # A bare folder of that name is a namespace package, which has no origin.
+    return os.path.dirname(spec.origin) if spec and spec.origin else ""
+
+
+def pybind11_internals(torch_folder: str) -> str:
+    """The key under which torch's pybind11 shares types; CMake is too slow to search for it."""
+    path = os.path.join(torch_folder, "lib", "libtorch_python.so")
+    if not torch_folder or not os.path.isfile(path) or not os.path.getsize(path):
+        return ""
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        match = re.search(rb"__pybind11_internals_(v[0-9]+\w*?)__", data)
+        return match[1].decode() if match else ""
+
+
+def main() -> None:
+    torch_folder = package_folder("torch")
+    description = {
+        "executable": sys.executable,
+        "version": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "abi": f"{sys.implementation.cache_tag}{sys.abiflags}",
+        "include_dir": sysconfig.get_path("include"),
+        "site_dir": sysconfig.get_path("platlib"),
+        "torch_dir": torch_folder,
+        "pybind11_dir": package_folder("pybind11"),
+        "pybind11_internals": pybind11_internals(torch_folder),
+    }
+    print(json.dumps(description))
+
+
+if __name__ == "__main__":
+    main()
