@@ -27,6 +27,7 @@ function(torch_add_extension name)
     # A program that links it needs its registrations, though it may use no symbol.
     target_link_options(${name} INTERFACE "$<HOST_LINK:LINKER:--no-as-needed>")
   endif()
+  _torchext_enable_c_for(${name})
   # Every package calls its library lib_C.so; with a SONAME, one could stand in for another.
   set_property(TARGET ${name} PROPERTY NO_SONAME TRUE)
   target_compile_definitions(${name} PRIVATE "TORCH_EXTENSION_NAME=$<TARGET_FILE_BASE_NAME:${name}>")

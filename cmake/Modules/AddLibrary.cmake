@@ -22,6 +22,7 @@ function(torch_add_library name)
 
   add_library(${name} ${type})
   _torchext_set_up_target(${name} library)
+  _torchext_enable_c_for(${name})
   if(type STREQUAL "SHARED")
     target_link_options(${name} INTERFACE "$<HOST_LINK:LINKER:--no-as-needed>")
   else()

@@ -2,8 +2,6 @@
 # sources, links, flags and properties that were added after the call all count.
 
 function(_torchext_finish_later target)
-  # A deferred call expands its arguments when it runs; EVAL fixes them now.
-  cmake_language(EVAL CODE "cmake_language(DEFER CALL _torchext_finish_folder [[${target}]])")
   _torchext_load_facts(targets)
   if(NOT targets)
     # Deferred twice, to run after every other deferred call.
@@ -11,15 +9,6 @@ function(_torchext_finish_later target)
   endif()
   set_property(GLOBAL APPEND PROPERTY _torchext_targets ${target})
 endfunction()
-
-# Without the C language CMake drops .c files in silence. A deferred macro runs at file
-# scope, where a language can be enabled.
-macro(_torchext_finish_folder target)
-  _torchext_sources_in(_torchext_c_sources ${target} C c)
-  if(_torchext_c_sources AND NOT CMAKE_C_COMPILER_LOADED)
-    enable_language(C)
-  endif()
-endmacro()
 
 function(_torchext_finish_targets)
   _torchext_load_facts(targets)

@@ -74,3 +74,20 @@ function(_torchext_set_up_target target kind)
   endif()
   _torchext_finish_later(${target})
 endfunction()
+
+# Without the C language CMake drops .c files in silence, and enabling it for everyone would
+# slow every configure. A language lives in variables, so the torch_add_* function that
+# calls this macro hands them to its caller.
+macro(_torchext_enable_c_for target)
+  _torchext_sources_in(c_sources ${target} C c)
+  if(c_sources AND NOT CMAKE_C_COMPILER_LOADED)
+    enable_language(C)
+    get_cmake_property(variables VARIABLES)
+    list(FILTER variables INCLUDE REGEX "^_*CMAKE_(.*_)?(C[0-9]*|GNUCC)(_|$)")
+    foreach(variable IN LISTS variables)
+      if(NOT DEFINED CACHE{${variable}} OR NOT "${${variable}}" STREQUAL "$CACHE{${variable}}")
+        set(${variable} "${${variable}}" PARENT_SCOPE)
+      endif()
+    endforeach()
+  endif()
+endmacro()

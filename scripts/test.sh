@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Runs the tests. With --fast, only those that need neither torch nor nvcc.
+# Further arguments go to pytest.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+need_test_tools
+
+if [[ ${1:-} == --fast ]]; then
+  exec "${pytest[@]}" tests/fast "${@:2}"
+fi
+need_torch
+TORCHEXT_TEST_PYTHON=$torch_python exec "${pytest[@]}" tests/slow tests/fast "$@"

@@ -1,0 +1,43 @@
+"""Real toolkits from conda-forge and NVIDIA's wheels, and a real compiler that is too new."""
+
+import os
+
+from support import ENVS, fingerprint, inspect
+
+KERNEL = "torch_add_extension(e SOURCES kernel.cu CUDA_ARCHITECTURES 9.0)\n"
+CONDA_ON_PATH = {"PATH": f"{os.environ['PATH']}:{ENVS}/cuda-12/targets/x86_64-linux/bin"}
+
+
+def test_a_build_folder_follows_torch_to_another_cuda_major(stand_in, project_on):
+    torch = stand_in(cuda="13.0")
+    project = project_on(torch, env=CONDA_ON_PATH).write(KERNEL).make()
+    library = project.build_dir / "libe.so"
+    assert fingerprint(library)["cuda"]["toolkit"].startswith("13.")
+    torch.install(cuda="12.4")
+    project.build()
+    assert fingerprint(library)["cuda"]["toolkit"].startswith("12.9.")
+    assert "libcudart.so.12" in inspect(library)["binary"]["needed"]
+    assert "libcudart.so.13" not in inspect(library)["binary"]["needed"]
+
+
+def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on, tmp_path):
+    torch = stand_in(cuda="13.0")
+    (wheels,) = ENVS.glob("cuda-13/lib/*/site-packages/nvidia")
+    (torch.site / "nvidia").symlink_to(wheels)
+    path = ":".join(folder for folder in os.environ["PATH"].split(":") if "cuda" not in folder)
+    project = project_on(torch, env={"PATH": path, "LIBRARY_PATH": ""})
+    project.write(KERNEL + "target_link_libraries(e CUDA::cudart)\nset_property(TARGET e PROPERTY CUDA_SEPARABLE_COMPILATION ON)")
+    assert f"{wheels}/cu13/bin/nvcc" in project.configure()
+    project.build()
+    assert project.ctest("-L", "gpu")["e.cuda"] != "failed"
+    assert inspect(project.build_dir / "libe.so")["binary"]["architectures"] == ["sm_90"]
+
+
+def test_gcc_15_is_refused_by_cuda_12_unless_allowed(stand_in, project_on):
+    (compiler,) = ENVS.glob("gcc-15/bin/*-linux-gnu-g++")
+    project = project_on(stand_in(cuda="12.9"), env={"CXX": compiler, "CUDA_HOME": ENVS / "cuda-12"})
+    error = project.write(KERNEL).refusal()
+    for part in ["e [host-compiler]: nvcc 12.9", f"{compiler}, version 15", "later than 14"]:
+        assert part in error
+    assert "Going on" in project.configure("-DTORCH_EXTENSION_ALLOW=host-compiler")
+    assert "-allow-unsupported-compiler" in project.flags("kernel.cu")

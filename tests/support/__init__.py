@@ -1,0 +1,60 @@
+"""Paths, and running commands."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCES = ROOT / "tests/sources"
+PREFIX = ROOT / "build/tests/moved préfix"
+TORCHEXT = PREFIX / "bin/torchext"
+ENVS = Path(os.environ.get("TORCHEXT_ENVS", Path.home() / ".cache/torchextension/envs"))
+NVCC = shutil.which("nvcc")
+
+needs_nvcc = pytest.mark.skipif(not NVCC, reason="nvcc is not on PATH")
+
+# A developer's own settings must not decide a test.
+SETTINGS = """TORCH_CUDA_ARCH_LIST CUDAARCHS CUDA_HOME CUDA_PATH CUDACXX CUDAHOSTCXX CUDAToolkit_ROOT
+Torch_ROOT TORCH_ROOT Torch_DIR CMAKE_PREFIX_PATH CMAKE_BUILD_TYPE TORCH_EXTENSION_ALLOW CXXFLAGS
+TORCH_EXTENSION_CUDA VIRTUAL_ENV CONDA_PREFIX PYTHONPATH CUDAFLAGS"""
+
+
+def run(*command, env=None, cwd=None, status=0):
+    """The command's output. `status` is what it must exit with, or None for any failure."""
+    inherited = {key: value for key, value in os.environ.items() if key not in SETTINGS.split()}
+    result = subprocess.run(
+        [str(part) for part in command],
+        env={**inherited, **{key: str(value) for key, value in (env or {}).items()}},
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    as_expected = result.returncode != 0 if status is None else result.returncode == status
+    assert as_expected, f"exit status {result.returncode} from {command}:\n{result.stdout}"
+    return result.stdout
+
+
+def inspect(library):
+    return json.loads(run(TORCHEXT, "inspect", library, "--json"))
+
+
+def fingerprint(library):
+    return inspect(library)["fingerprint"]
+
+
+def write(path, text, executable=False):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    if executable:
+        path.chmod(0o755)
+    return path
+
+
+def nvcc_release():
+    return run(NVCC, "--version").split("release ")[1].split(",")[0]

@@ -1,0 +1,71 @@
+"""A virtual environment whose torch holds only what the package reads, with tiny real libraries.
+
+It costs milliseconds where a torch header costs 15 s. tests/matrix backs it with real installs.
+"""
+
+import shutil
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+from support import run, write
+
+C10_SOURCE = "#include <string>\nnamespace c10 { int describe(const std::string&) { return 1; } }\n"
+
+PACKAGE = """import ctypes, types
+from . import version
+__version__ = version.__version__
+ops = types.SimpleNamespace(load_library=ctypes.CDLL)
+def compiled_with_cxx11_abi(): return {abi}
+"""
+
+
+def compile_libraries(folder):
+    for abi in (0, 1):
+        flags = ["-shared", "-fPIC", f"-D_GLIBCXX_USE_CXX11_ABI={abi}"]
+        run("c++", *flags, write(folder / "c10.cpp", C10_SOURCE), "-o", folder / f"c10-{abi}.so")
+    key = write(folder / "key.c", 'const char* key = "__pybind11_internals_v11_system_abi__";')
+    run("cc", "-shared", "-fPIC", key, "-o", folder / "other.so")
+    return folder
+
+
+class StandIn:
+    def __init__(self, prefix, libraries, **facts):
+        venv.create(prefix, symlinks=True)
+        self.prefix = prefix
+        self.python = prefix / "bin/python"
+        self.site = Path(sysconfig.get_path("platlib", vars={"platbase": str(prefix)}))
+        self.root = self.site / "torch"
+        self.libraries = libraries
+        self.install(**facts)
+
+    def install(self, version="2.11.0", cuda=None, abi=1, standard=17, pybind11=11, sm=(80, 90)):
+        shutil.rmtree(self.root, ignore_errors=True)
+        numbers = zip(["MAJOR", "MINOR", "PATCH"], version.replace("a", ".").split("."))
+        header = "".join(f"#define TORCH_VERSION_{k} {v.split('+')[0]}\n" for k, v in numbers)
+        gencode = ";".join(f"-gencode;arch=compute_{n},code=sm_{n}" for n in sm)
+        files = {
+            "__init__.py": PACKAGE.format(abi=bool(abi)),
+            "version.py": f"__version__ = {version!r}\ncuda = {cuda!r}\n",
+            "include/torch/csrc/api/include/torch/version.h": header,
+            "include/ATen/Config.h": "#define AT_PARALLEL_OPENMP 1\n",
+            "include/ATen/cuda/CUDAConfig.h": f'#define NVCC_FLAGS_EXTRA "{gencode}"\n',
+            "include/pybind11/detail/internals.h": f"#define PYBIND11_INTERNALS_VERSION {pybind11}\n",
+            "share/cmake/Torch/TorchConfig.cmake": f"CXX_STANDARD {standard}\n",
+        }
+        for name, text in files.items():
+            write(self.root / name, text)
+        (self.root / "lib").mkdir()
+        shutil.copy(self.libraries / f"c10-{abi}.so", self.root / "lib/libc10.so")
+        names = ["torch", "torch_cpu", "torch_python"] + ["c10_cuda", "torch_cuda"] * bool(cuda)
+        for name in names:
+            shutil.copy(self.libraries / "other.so", self.root / f"lib/lib{name}.so")
+
+    def run(self, code, folder, env=None, status=0):
+        """Runs Python code that can import from `folder`."""
+        env = {"PYTHONPATH": folder, "LD_LIBRARY_PATH": self.root / "lib", **(env or {})}
+        return run(self.python, "-B", "-c", code, env=env, status=status)
+
+
+PYTHON_ABI = f"{sys.implementation.cache_tag}{sys.abiflags}"
