@@ -40,8 +40,9 @@ function(_torchext_describe_interpreter python)
   set(python_error "")
   set(description "")
   if(python)
+    _torchext_package_file(script scripts/describe_interpreter.py)
     execute_process(
-      COMMAND "${python}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../scripts/describe_interpreter.py"
+      COMMAND "${python}" "${script}"
       RESULT_VARIABLE status
       OUTPUT_VARIABLE output
       ERROR_VARIABLE errors

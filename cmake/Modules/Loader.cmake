@@ -6,20 +6,20 @@ function(_torchext_add_loader target no_loader)
     set_property(TARGET ${target} PROPERTY PREFIX "")
   else()
     set(loader "$<TARGET_FILE_DIR:${target}>/$<TARGET_FILE_BASE_NAME:${target}>.py")
-    _torchext_runtime_dir(runtime_dir)
-    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${runtime_dir}/loader.py")
+    _torchext_package_file(template_file runtime/loader.py)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${template_file}")
   endif()
   set_property(TARGET ${target} PROPERTY _TORCHEXT_LOADER "${loader}")
 
   # Before the link, so that a refusal is repeated by the next build.
-  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH package_dir)
+  _torchext_package_file(script scripts/PlaceLoader.cmake)
   _torchext_is_allowed(allow_stale stale-binary)
   add_custom_command(
     TARGET ${target}
     PRE_LINK
     COMMAND
       "${CMAKE_COMMAND}" "-DLIBRARY=$<TARGET_FILE:${target}>" "-DNAME=$<TARGET_FILE_BASE_NAME:${target}>" "-DLOADER=${loader}"
-      "-DTORCH_EXTENSION_ALLOW=$<$<BOOL:${allow_stale}>:stale-binary>" -P "${package_dir}/scripts/PlaceLoader.cmake"
+      "-DTORCH_EXTENSION_ALLOW=$<$<BOOL:${allow_stale}>:stale-binary>" -P "${script}"
     VERBATIM
   )
 endfunction()

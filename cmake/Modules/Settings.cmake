@@ -31,8 +31,8 @@ function(_torchext_scratch_dir out name)
   set(${out} "${CMAKE_BINARY_DIR}/CMakeFiles/TorchExtension/${name}" PARENT_SCOPE)
 endfunction()
 
-# The folder of the files that are compiled into, copied beside or run against users' binaries.
-function(_torchext_runtime_dir out)
+# The absolute path of a file that comes with the package.
+function(_torchext_package_file out name)
   cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH package_dir)
-  set(${out} "${package_dir}/runtime" PARENT_SCOPE)
+  set(${out} "${package_dir}/${name}" PARENT_SCOPE)
 endfunction()

@@ -3,9 +3,9 @@
 //   smoke_test LIBRARY load [OP]...
 //   smoke_test LIBRARY cuda COMMAND...   runs COMMAND with the GPU's capability appended
 
-#include <ATen/core/custom_class.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <dlfcn.h>
+#include <torch/custom_class.h>
 #include <unistd.h>
 
 #include <cctype>
@@ -77,11 +77,11 @@ std::string judge_op(const std::string& wanted, const Registrations& added) {
 
 int check_load(const std::string& library, const std::vector<std::string>& wanted_ops) {
   Registrations before = registrations();
-  const auto classes_before = c10::getCustomClassTypeMap().size();
+  const auto methods_before = torch::customClassSchemasForBCCheck().size();
   load(library);
 
   Registrations added;
-  bool is_empty = c10::getCustomClassTypeMap().size() == classes_before;
+  bool is_empty = torch::customClassSchemasForBCCheck().size() == methods_before;
   for (const auto& [name, description] : registrations()) {
     if (before[name] != description) {
       added[name] = description;

@@ -42,7 +42,7 @@ def test_torchsort(tmp_path):
     assert fingerprint(library)["cuda"]["architectures"] == ["sm_90"]
 
     # One of its tests compares with a package that is not on PyPI; reference.py takes its place.
-    write(project.source / "fast_soft_sort.py", "pytorch_ops = None\n")
+    write(project.source / "fast_soft_sort.py", "class pytorch_ops: soft_rank = soft_sort = None\n")
     assert " passed" in python(project, "-m", "pytest", "tests", "-k", "not test_vs_original")
     assert "matches on cpu" in python(project, REAL / "torchsort/reference.py")
 

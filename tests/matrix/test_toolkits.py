@@ -41,3 +41,14 @@ def test_gcc_15_is_refused_by_cuda_12_unless_allowed(stand_in, project_on):
         assert part in error
     assert "Going on" in project.configure("-DTORCH_EXTENSION_ALLOW=host-compiler")
     assert "-allow-unsupported-compiler" in project.flags("kernel.cu")
+
+
+def test_device_lto_has_no_ptx_and_the_fingerprint_says_so(stand_in, project_on):
+    project = project_on(stand_in(cuda="12.9"), env={"CUDA_HOME": ENVS / "cuda-12"})
+    project.write("torch_add_extension(e SOURCES device_caller.cu device_function.cu)")
+    settings = ["-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON", "-DCMAKE_CUDA_SEPARABLE_COMPILATION=ON"]
+    assert "device LTO leaves no PTX" in project.configure(*settings)
+    project.build()
+    report = inspect(project.build_dir / "libe.so")
+    assert report["binary"]["architectures"] == ["sm_80", "sm_90"]
+    assert report["fingerprint"]["cuda"]["architectures"] == ["sm_80", "sm_90"]

@@ -64,8 +64,7 @@ FetchContent_MakeAvailable(TorchExtension)
 
 
 def test_add_subdirectory_builds_the_tool_without_the_users_flags(torch, tmp_path):
-    project = Project(tmp_path, f"-DPython_EXECUTABLE={torch.python}", env={"CXXFLAGS": "-Dmain=broken"})
-    project.options.append("-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY")
+    project = Project(tmp_path, f"-DPython_EXECUTABLE={torch.python}", env={"CXXFLAGS": "-Dtorchext=0"})
     tool_test = "add_test(NAME tool COMMAND TorchExtension::torchext inspect $<TARGET_FILE:e>)"
     check(project.write(BODY + tool_test, find=f'add_subdirectory("{ROOT}" te)\n{FIND}'), tmp_path)
     assert project.ctest("-R", "tool") == {"tool": "passed"}
