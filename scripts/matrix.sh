@@ -15,7 +15,7 @@ need_conda_env conda-2.14 'pytorch=2.14.1=cpu*'
 CONDA_OVERRIDE_CUDA=13.0 need_conda_env libtorch-2.10 'libtorch=2.10.0=cuda130*'
 need_venv pybind11-2.13 'pybind11==2.13.*'
 need_conda_env cuda-12 cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
-need_venv cuda-13 'cuda-toolkit[nvcc,cccl,cudart]==13.0.2'
+need_venv cuda-13 'cuda-toolkit[nvcc,nvvm,crt,cccl,cudart]==13.0.2'
 need_conda_env gcc-15 'gxx_impl_linux-64=15'
 
 exec "${pytest[@]}" tests/matrix "$@"

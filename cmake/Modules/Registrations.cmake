@@ -6,7 +6,14 @@
 
 function(_torchext_keep_registrations library objects_of)
   set(is_held "$<IN_LIST:${objects_of},$<TARGET_PROPERTY:_TORCHEXT_HELD>>")
-  set_property(TARGET ${library} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:$<$<NOT:${is_held}>:$<TARGET_OBJECTS:${objects_of}>>>")
+  set(objects "$<$<NOT:${is_held}>:$<TARGET_OBJECTS:${objects_of}>>")
+  get_target_property(type ${library} TYPE)
+  if(type STREQUAL "STATIC_LIBRARY")
+    # nvlink takes all of an archive, so the device link must not get the objects too.
+    target_link_options(${library} INTERFACE "$<BUILD_INTERFACE:$<HOST_LINK:${objects}>>")
+  else()
+    set_property(TARGET ${library} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${objects}>")
+  endif()
   set_property(GLOBAL PROPERTY _torchext_has_kept_objects TRUE)
 endfunction()
 

@@ -102,8 +102,9 @@ def test_libtorch_without_python(tmp_path):
     assert f"CUDA_VERSION={results['TORCH_CUDA_VERSION']}," in answers
     library = ENVS / "libtorch-2.10/lib/libc10.so"
     assert ("__cxx11" in run("nm", "-DC", library)) == (results["TORCH_CXX11_ABI"] == "1")
-    built_for = inspect(library.with_name("libtorch_cuda_linalg.so"))["binary"]["architectures"]
-    assert results["TORCH_CUDA_ARCHITECTURES"].split(";") == [n[3:] for n in built_for if "sm_" in n]
+    built_for = inspect(library.with_name("libtorch_cuda.so"))["binary"]["architectures"]
+    # A few of torch's kernels are built for further GPUs.
+    assert {f"sm_{name}" for name in results["TORCH_CUDA_ARCHITECTURES"].split(";")} <= set(built_for)
 
     project = example("libtorch", tmp_path, *choice).make("-DTORCH_CUDA_ARCH_LIST=9.0")
     outcomes = project.ctest()

@@ -20,12 +20,11 @@ def test_a_build_folder_follows_torch_to_another_cuda_major(stand_in, project_on
     assert "libcudart.so.13" not in inspect(library)["binary"]["needed"]
 
 
-def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on, tmp_path):
+def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on):
     torch = stand_in(cuda="13.0")
     (wheels,) = ENVS.glob("cuda-13/lib/*/site-packages/nvidia")
     (torch.site / "nvidia").symlink_to(wheels)
-    path = ":".join(folder for folder in os.environ["PATH"].split(":") if "cuda" not in folder)
-    project = project_on(torch, env={"PATH": path, "LIBRARY_PATH": ""})
+    project = project_on(torch, env={"PATH": "/usr/bin:/bin", "LIBRARY_PATH": ""})
     project.write(KERNEL + "target_link_libraries(e CUDA::cudart)\nset_property(TARGET e PROPERTY CUDA_SEPARABLE_COMPILATION ON)")
     assert f"{wheels}/cu13/bin/nvcc" in project.configure()
     project.build()
@@ -33,14 +32,12 @@ def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on, t
     assert inspect(project.build_dir / "libe.so")["binary"]["architectures"] == ["sm_90"]
 
 
-def test_gcc_15_is_refused_by_cuda_12_unless_allowed(stand_in, project_on):
+def test_gcc_15_is_refused_by_cuda_12(stand_in, project_on):
     (compiler,) = ENVS.glob("gcc-15/bin/*-linux-gnu-g++")
     project = project_on(stand_in(cuda="12.9"), env={"CXX": compiler, "CUDA_HOME": ENVS / "cuda-12"})
     error = project.write(KERNEL).refusal()
     for part in ["e [host-compiler]: nvcc 12.9", f"{compiler}, version 15", "later than 14"]:
         assert part in error
-    assert "Going on" in project.configure("-DTORCH_EXTENSION_ALLOW=host-compiler")
-    assert "-allow-unsupported-compiler" in project.flags("kernel.cu")
 
 
 def test_device_lto_has_no_ptx_and_the_fingerprint_says_so(stand_in, project_on):

@@ -1,14 +1,9 @@
 """Generators, compilers, CMake versions, and the ways of bringing the package in."""
 
-import shutil
-
 import pytest
 
-from support import ENVS, NVCC, ROOT, fingerprint, nvcc_release, run, write
-from support.project import FIND, Project
-
-NEWEST_CMAKE = str(ENVS / "tools/bin/cmake")
-OLDEST_CMAKE = str(ENVS / "cmake-3.25/bin/cmake")
+from support import NVCC, ROOT, fingerprint, nvcc_release, run, write
+from support.project import CMAKES, FIND, Project
 
 BODY = """
 torch_add_library(helper SOURCES announce.cpp helper.c)
@@ -44,13 +39,11 @@ def check(project, tmp_path, *config):
     return note
 
 
-@pytest.mark.parametrize("cmake", [OLDEST_CMAKE, NEWEST_CMAKE], ids=["oldest", "newest"])
+@pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize(
     ("generator", "compiler"), [("Ninja", "clang++"), ("Unix Makefiles", "g++"), ("Ninja Multi-Config", "g++")]
 )
 def test_builds_in_a_path_with_a_space_and_an_accent(torch, project_on, tmp_path, cmake, generator, compiler):
-    if not shutil.which(cmake):
-        pytest.skip(f"{cmake} is not installed; scripts/test.sh installs it")
     project = project_on(torch, "my prøject", generator=generator, cmake=cmake, env={"CXX": compiler})
     note = check(project.write(BODY), tmp_path, *(["Release"] if "Multi" in generator else []))
     assert note["compiler"]["id"] == {"g++": "GNU", "clang++": "Clang"}[compiler]

@@ -5,7 +5,7 @@ import pytest
 from support import NVCC, SOURCES, TORCHEXT, fingerprint, inspect, needs_nvcc, nvcc_release, run
 from support.binaries import cuobjdump_architectures
 from support.cuda_zoo import ARCHITECTURES, CANNOT_RUN_ON_90, OPTIONS, ZOO
-from support.project import Project
+from support.project import CMAKES, Project
 from support.stand_in import StandIn
 
 pytestmark = needs_nvcc
@@ -13,11 +13,11 @@ pytestmark = needs_nvcc
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "", "TORCH_EXTENSION_REQUIRE_GPU": "0"}
 
 
-@pytest.fixture(scope="module")
-def zoo(tmp_path_factory, stand_in_libraries):
+@pytest.fixture(scope="module", params=CMAKES)
+def zoo(request, tmp_path_factory, stand_in_libraries):
     folder = tmp_path_factory.mktemp("zoo") / "a földer"
     torch = StandIn(folder / "env", stand_in_libraries, cuda=nvcc_release())
-    return Project(folder, f"-DPython_EXECUTABLE={torch.python}", *OPTIONS).write(ZOO).make()
+    return Project(folder, f"-DPython_EXECUTABLE={torch.python}", *OPTIONS, cmake=request.param).write(ZOO).make()
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)

@@ -71,6 +71,16 @@ def test_a_host_compiler_out_of_range_is_refused(cuda_project, tmp_path):
         assert part in error
 
 
+def test_a_host_compiler_out_of_range_can_be_allowed(cuda_project, tmp_path):
+    # Too new only for the empty file that is checked, since GCC's own headers must still compile.
+    script = '#!/bin/sh\ncase "$*" in */dev/null*) set -- -U__GNUC__ -D__GNUC__=99 "$@" ;; esac\nexec g++ "$@"\n'
+    host = write(tmp_path / "g++-99", script, executable=True)
+    cuda_project.write(KERNEL).env["CUDAHOSTCXX"] = host
+    assert "[host-compiler]" in cuda_project.refusal()
+    assert "Going on" in cuda_project.configure("-DTORCH_EXTENSION_ALLOW=host-compiler")
+    assert "-allow-unsupported-compiler" in cuda_project.flags("kernel.cu")
+
+
 def test_cuda_sources_are_not_dropped_where_cuda_was_never_enabled(cuda_project):
     find = "function(find)\nfind_package(TorchExtension REQUIRED)\nendfunction()\nfind()\n"
     assert "CUDA language is not enabled in this folder" in cuda_project.write(KERNEL, find=find).refusal()

@@ -46,5 +46,5 @@ try:
     torch.ops.helped.throw_in_worker()
 except RuntimeError as error:
     print("raised", str(error).split()[0])
-print("runtimes", len(set(re.findall(r"/.*/lib[gi]?omp[^/]*$", open("/proc/self/maps").read(), re.M))))
+print("runtimes", len(set(re.findall(r"/.*/lib[gi]?omp[\\w.-]*$", open("/proc/self/maps").read(), re.M))))
 """
