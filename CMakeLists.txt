@@ -29,7 +29,14 @@ endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-add_library(torchext_readers STATIC src/bytes/mapped_file.cpp src/elf/elf_file.cpp src/fatbin/architecture.cpp src/fatbin/fatbin.cpp)
+add_library(
+  torchext_readers
+  STATIC
+  src/bytes/mapped_file.cpp
+  src/elf/elf_file.cpp
+  src/fatbin/architecture.cpp
+  src/fatbin/fatbin.cpp
+)
 target_include_directories(torchext_readers PUBLIC src)
 target_compile_options(torchext_readers PUBLIC -Wall -Wextra)
 
@@ -41,7 +48,12 @@ include(GNUInstallDirs)
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/TorchExtension")
 install(TARGETS torchext EXPORT tool)
 install(EXPORT tool NAMESPACE TorchExtension:: FILE TorchExtensionTool.cmake DESTINATION "${package_dir}")
-install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN AsSubproject.cmake EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(
+  DIRECTORY cmake/
+  DESTINATION "${package_dir}"
+  PATTERN AsSubproject.cmake EXCLUDE
+  PATTERN __pycache__ EXCLUDE
+)
 
 if(TORCH_EXTENSION_BUILD_TESTS)
   enable_testing()

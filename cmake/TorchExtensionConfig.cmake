@@ -4,10 +4,16 @@
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
   set(TorchExtension_FOUND FALSE)
-  set(TorchExtension_NOT_FOUND_MESSAGE "TorchExtension needs CMake 3.25 or later, but this is ${CMAKE_VERSION}.")
+  set(
+    TorchExtension_NOT_FOUND_MESSAGE
+    "TorchExtension needs CMake 3.25 or later, but this is ${CMAKE_VERSION}."
+  )
   return()
 endif()
 cmake_policy(VERSION 3.25)
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW)
+endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/Modules/All.cmake")
 

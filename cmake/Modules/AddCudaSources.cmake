@@ -5,17 +5,21 @@
 function(torch_add_cuda_sources target)
   set(lists CUDA_ARCHITECTURES SOURCES DEFINITIONS)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" MIN_CUDA "${lists}")
-  _torchext_check_arguments(torch_add_cuda_sources ${target} "${lists};MIN_CUDA")
+  _torchext_check_arguments(torch_add_cuda_sources ${target} "${lists};MIN_CUDA" "${ARGV}")
   set(kind "")
   if(TARGET ${target})
     _torchext_property(kind ${target} _TORCHEXT_KIND)
   endif()
   if(NOT kind)
-    _torchext_fail("torch_add_cuda_sources(${target}): that is not a target of torch_add_extension or torch_add_library.")
+    _torchext_fail(
+      "torch_add_cuda_sources(${target}): that is not a target of torch_add_extension or torch_add_library."
+    )
   elseif("${arg_CUDA_ARCHITECTURES}" STREQUAL "")
     _torchext_fail("torch_add_cuda_sources(${target}): CUDA_ARCHITECTURES needs at least one architecture.")
   elseif(DEFINED arg_MIN_CUDA AND NOT arg_MIN_CUDA MATCHES "^[0-9]+(\\.[0-9]+)*$")
-    _torchext_fail("torch_add_cuda_sources(${target}): MIN_CUDA is \"${arg_MIN_CUDA}\", not a version such as 12.8.")
+    _torchext_fail(
+      "torch_add_cuda_sources(${target}): MIN_CUDA is \"${arg_MIN_CUDA}\", not a version such as 12.8."
+    )
   endif()
 
   _torchext_builds_optional_cuda(builds ${target})
@@ -29,7 +33,10 @@ function(torch_add_cuda_sources target)
   _torchext_load_facts(toolkit_version)
   list(JOIN arg_SOURCES " " label)
   if(toolkit_version VERSION_LESS arg_MIN_CUDA)
-    message(STATUS "${target}: ${label} left out: CUDA ${toolkit_version} is older than MIN_CUDA ${arg_MIN_CUDA}")
+    message(
+      STATUS
+      "${target}: ${label} left out: CUDA ${toolkit_version} is older than MIN_CUDA ${arg_MIN_CUDA}"
+    )
     return()
   endif()
 
@@ -56,14 +63,19 @@ function(_torchext_attach_part out target part wanted)
   if(NOT codes)
     _torchext_dotted_architectures(offered ${offered})
     _torchext_dotted_architectures(wanted ${wanted})
-    message(STATUS "${target}: ${label} left out: written for ${offered}, and the target is built for ${wanted}")
+    message(
+      STATUS
+      "${target}: ${label} left out: written for ${offered}, and the target is built for ${wanted}"
+    )
     set_property(TARGET ${part} PROPERTY EXPORT_COMPILE_COMMANDS FALSE)
     return()
   endif()
   _torchext_judge_architectures(problem "${codes}" "${toolkit_architectures}")
   if(problem)
     _torchext_dotted_architectures(choices ${toolkit_architectures})
-    _torchext_fail("${target} [gpu-arch]: ${label} ${problem}.\nSet MIN_CUDA, or choose among those of CUDA ${toolkit_version}: ${choices}")
+    _torchext_fail(
+      "${target} [gpu-arch]: ${label} ${problem}.\nSet MIN_CUDA, or choose among those of CUDA ${toolkit_version}: ${choices}"
+    )
   endif()
 
   _torchext_cmake_architectures(architectures ${codes})
@@ -84,10 +96,24 @@ endfunction()
 
 # Gives <part> the settings that <target> ended up with.
 function(_torchext_mirror_settings target part)
-  set(names COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FLAGS COMPILE_FEATURES COMPILE_WARNING_AS_ERROR INCLUDE_DIRECTORIES)
+  set(
+    names
+    COMPILE_DEFINITIONS
+    COMPILE_OPTIONS
+    COMPILE_FLAGS
+    COMPILE_FEATURES
+    COMPILE_WARNING_AS_ERROR
+    INCLUDE_DIRECTORIES
+  )
   list(APPEND names LINK_LIBRARIES POSITION_INDEPENDENT_CODE VISIBILITY_INLINES_HIDDEN _TORCHEXT_NO_OPENMP)
   foreach(language IN ITEMS C CXX CUDA)
-    list(APPEND names ${language}_STANDARD ${language}_EXTENSIONS ${language}_VISIBILITY_PRESET ${language}_COMPILER_LAUNCHER)
+    list(
+      APPEND names
+      ${language}_STANDARD
+      ${language}_EXTENSIONS
+      ${language}_VISIBILITY_PRESET
+      ${language}_COMPILER_LAUNCHER
+    )
   endforeach()
   # One device link serves one list of architectures; any other part is compiled whole.
   _torchext_property(target_codes ${target} _TORCHEXT_WANTED)

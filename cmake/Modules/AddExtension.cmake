@@ -8,11 +8,20 @@
 function(torch_add_extension name)
   set(switches PYTHON_MODULE NO_LOADER NO_TESTS)
   set(values USE_SABI TEST DESTINATION)
-  set(lists SOURCES CUDA_SOURCES CUDA_DEFINITIONS CUDA_ARCHITECTURES OPS)
+  set(
+    lists
+    SOURCES
+    CUDA_SOURCES
+    CUDA_DEFINITIONS
+    CUDA_ARCHITECTURES
+    OPS
+  )
   cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "${values}" "${lists}")
-  _torchext_check_arguments(torch_add_extension ${name} "${switches};${values};${lists}")
+  _torchext_check_arguments(torch_add_extension ${name} "${switches};${values};${lists}" "${ARGV}")
   if(DEFINED arg_USE_SABI AND NOT arg_PYTHON_MODULE)
-    _torchext_fail("torch_add_extension(${name}): USE_SABI needs PYTHON_MODULE. An op library is free of Python already.")
+    _torchext_fail(
+      "torch_add_extension(${name}): USE_SABI needs PYTHON_MODULE. An op library is free of Python already."
+    )
   elseif(arg_NO_TESTS AND arg_TEST)
     _torchext_fail("torch_add_extension(${name}): TEST would never run under NO_TESTS. Remove one of them.")
   endif()
@@ -53,7 +62,11 @@ function(_torchext_set_up_python_module name limited_api)
 
   # libtorch_python.so is tied to one Python version, so it is not linked.
   _torchext_load_facts(python_version python_executable)
-  if(NOT limited_api MATCHES "^3\\.[0-9]+$" OR limited_api VERSION_LESS 3.2 OR limited_api VERSION_GREATER python_version)
+  if(
+    NOT limited_api MATCHES "^3\\.[0-9]+$"
+    OR limited_api VERSION_LESS 3.2
+    OR limited_api VERSION_GREATER python_version
+  )
     _torchext_fail(
       "${name} [python-abi]: USE_SABI is ${limited_api}, but ${python_executable} is Python ${python_version}.\n"
       "Give a version from 3.2 to ${python_version}."

@@ -6,12 +6,14 @@ function(torch_add_library name)
   set(types STATIC OBJECT SHARED)
   set(lists SOURCES CUDA_SOURCES CUDA_DEFINITIONS)
   cmake_parse_arguments(PARSE_ARGV 1 arg "${types}" DESTINATION "${lists}")
-  _torchext_check_arguments(torch_add_library ${name} "${types};${lists};DESTINATION")
+  _torchext_check_arguments(torch_add_library ${name} "${types};${lists};DESTINATION" "${ARGV}")
 
   set(type "")
   foreach(candidate IN LISTS types)
     if(arg_${candidate} AND type)
-      _torchext_fail("torch_add_library(${name}): give one of STATIC, OBJECT and SHARED, not ${type} and ${candidate}.")
+      _torchext_fail(
+        "torch_add_library(${name}): give one of STATIC, OBJECT and SHARED, not ${type} and ${candidate}."
+      )
     elseif(arg_${candidate})
       set(type ${candidate})
     endif()

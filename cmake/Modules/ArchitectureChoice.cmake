@@ -133,7 +133,10 @@ function(_torchext_resolve_architectures out text origin)
   endif()
   if(problem)
     _torchext_dotted_architectures(choices ${toolkit_architectures})
-    set(problem "[gpu-arch]: ${origin} ${problem}.\nChoose among those of CUDA ${toolkit_version} (${toolkit_nvcc}): ${choices}")
+    set(
+      problem
+      "[gpu-arch]: ${origin} ${problem}.\nChoose among those of CUDA ${toolkit_version} (${toolkit_nvcc}): ${choices}"
+    )
     set(codes "")
   endif()
   set(${out} "${codes}" PARENT_SCOPE)

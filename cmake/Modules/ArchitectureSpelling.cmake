@@ -40,7 +40,10 @@ function(_torchext_architectures_in_flags out flags)
   string(REGEX MATCHALL "code[= ;](,?(sm|compute)_[0-9]+[af]?)+" lists "${flags}")
   string(REGEX MATCHALL "(sm|compute)_[0-9]+[af]?" codes "${lists}")
   # Alone, -arch=sm_90 means machine code and PTX; -arch=sm_90a adds those of plain 90 as PTX.
-  if(NOT flags MATCHES "(-code|--gpu-code)[= ;](sm|compute)_" AND flags MATCHES "(^|[ ;:])(-arch|--gpu-architecture)[= ;](sm|compute)_([0-9]+)([af]?)")
+  if(
+    NOT flags MATCHES "(-code|--gpu-code)[= ;](sm|compute)_"
+    AND flags MATCHES "(^|[ ;:])(-arch|--gpu-architecture)[= ;](sm|compute)_([0-9]+)([af]?)"
+  )
     set(name ${CMAKE_MATCH_4}${CMAKE_MATCH_5})
     list(APPEND codes ${CMAKE_MATCH_3}_${name} compute_${name} compute_${CMAKE_MATCH_4})
   endif()

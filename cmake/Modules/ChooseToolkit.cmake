@@ -3,7 +3,11 @@
 # Sets <out> to the nvcc that the user named, if any, and <out>_origin.
 function(_torchext_named_nvcc out)
   set(${out} "" PARENT_SCOPE)
-  foreach(name IN ITEMS CMAKE_CUDA_COMPILER CUDACXX CUDAToolkit_ROOT CUDA_HOME CUDA_PATH)
+  foreach(
+    name
+    IN
+    ITEMS CMAKE_CUDA_COMPILER CUDACXX CUDAToolkit_ROOT CUDA_HOME CUDA_PATH
+  )
     _torchext_setting(value ${name})
     if(NOT value)
       continue()
@@ -86,7 +90,7 @@ endfunction()
 
 function(_torchext_host_compiler out)
   _torchext_setting(host CUDAHOSTCXX)
-  if(CMAKE_CUDA_HOST_COMPILER AND (CMAKE_CUDA_COMPILER_LOADED OR NOT host))
+  if(CMAKE_CUDA_HOST_COMPILER)
     set(host "${CMAKE_CUDA_HOST_COMPILER}")
   elseif(CMAKE_CUDA_COMPILER_LOADED)
     set(host "") # nvcc's own choice
@@ -107,12 +111,22 @@ function(_torchext_judge_host_compiler out nvcc version)
   if("${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_INIT} $ENV{CUDAFLAGS}" MATCHES "-allow-unsupported-compiler")
     list(APPEND options -allow-unsupported-compiler)
   endif()
-  execute_process(COMMAND "${nvcc}" ${options} -E -x cu /dev/null RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE errors)
+  execute_process(
+    COMMAND "${nvcc}" ${options} -E -x cu /dev/null
+    RESULT_VARIABLE status
+    OUTPUT_QUIET
+    ERROR_VARIABLE errors
+  )
 
   set(finding "")
   if(errors MATCHES "-- (unsupported [^\n]*)")
     string(REGEX REPLACE "[ .]*The nvcc flag.*" "" complaint "${CMAKE_MATCH_1}")
-    execute_process(COMMAND "${host}" -dumpversion OUTPUT_VARIABLE host_version OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    execute_process(
+      COMMAND "${host}" -dumpversion
+      OUTPUT_VARIABLE host_version
+      OUTPUT_STRIP_TRAILING_WHITESPACE
+      ERROR_QUIET
+    )
     _torchext_finding(
       finding
       host-compiler
@@ -121,7 +135,10 @@ function(_torchext_judge_host_compiler out nvcc version)
     )
   elseif(NOT status EQUAL 0)
     string(STRIP "${errors}" errors)
-    set(finding "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${errors}\nRepair that toolkit, or name another with CUDAToolkit_ROOT.")
+    set(
+      finding
+      "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${errors}\nRepair that toolkit, or name another with CUDAToolkit_ROOT."
+    )
   endif()
   set(${out} "${finding}" PARENT_SCOPE)
 endfunction()
@@ -142,7 +159,10 @@ function(_torchext_best_toolkit origin)
 
   string(REGEX MATCH "^[0-9]+" major "${torch_cuda_version}")
   set(needed "torch ${torch_build} (${torch_root}) is built with CUDA ${torch_cuda_version}")
-  set(fix "Install a CUDA ${major} toolkit and pass -DCUDAToolkit_ROOT=<its folder>, or build without CUDA: -DTORCH_EXTENSION_CUDA=OFF")
+  set(
+    fix
+    "Install a CUDA ${major} toolkit and pass -DCUDAToolkit_ROOT=<its folder>, or build without CUDA: -DTORCH_EXTENSION_CUDA=OFF"
+  )
   set(cuda_problem "")
   _torchext_rank_toolkits(ranked ${torch_cuda_version} ${versions})
   if(NOT versions)

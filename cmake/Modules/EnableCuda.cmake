@@ -9,7 +9,11 @@ function(_torchext_forget_other_toolkit nvcc host)
     _torchext_scratch_dir(links cuda-libraries)
     file(REMOVE_RECURSE "${links}")
     get_cmake_property(entries CACHE_VARIABLES)
-    list(FILTER entries INCLUDE REGEX "^(CUDA_CUDART|CUDA_.*_LIBRARY|_?CUDAToolkit_.*(DIR|DIRECTORIES|EXECUTABLE|FILE))$")
+    list(
+      FILTER entries
+      INCLUDE
+      REGEX "^(CUDA_CUDART|CUDA_.*_LIBRARY|_?CUDAToolkit_.*(DIR|DIRECTORIES|EXECUTABLE|FILE))$"
+    )
     foreach(entry IN LISTS entries)
       unset(${entry} CACHE)
     endforeach()
@@ -42,6 +46,8 @@ endfunction()
 macro(_torchext_enable_cuda nvcc)
   set(CMAKE_CUDA_COMPILER "${nvcc}")
   _torchext_host_compiler(CMAKE_CUDA_HOST_COMPILER)
+  # CMake would let the environment overrule the variable.
+  unset(ENV{CUDAHOSTCXX})
   _torchext_forget_other_toolkit("${CMAKE_CUDA_COMPILER}" "${CMAKE_CUDA_HOST_COMPILER}")
 
   # CMake's checks reject most spellings of architectures, and cache a default if given none.
@@ -77,7 +83,12 @@ macro(_torchext_import_toolkit)
   endif()
   _torchext_wheel_library_links(_torchext_links "${CMAKE_CUDA_COMPILER}")
   # Left to itself, FindCUDAToolkit prefers any runtime on CMAKE_PREFIX_PATH to the compiler's.
-  find_library(CUDA_CUDART cudart PATHS ${_torchext_links} ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH)
+  find_library(
+    CUDA_CUDART
+    cudart
+    PATHS ${_torchext_links} ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES}
+    NO_DEFAULT_PATH
+  )
   find_package(CUDAToolkit REQUIRED QUIET GLOBAL)
   _torchext_import_cuda("${_torchext_links}")
 endmacro()

@@ -2,7 +2,14 @@
 
 # The value of the innermost expression $<<head>:<body>>. "?" is a condition that only
 # the generator can decide; <assumed> (0 or 1) stands in for it.
-function(_torchext_reduce_expression out head body language assumed)
+function(
+  _torchext_reduce_expression
+  out
+  head
+  body
+  language
+  assumed
+)
   string(REPLACE "," ";" operands "${body}")
   if(head STREQUAL "?")
     set(head ${assumed})

@@ -10,7 +10,11 @@ function(_torchext_named_torch refusal_out)
       _torchext_torch_libraries_near(found_lib_dir "${hint}")
       set(torch_origin "${hint_origin}")
       if(NOT found_lib_dir)
-        set(${refusal_out} "found no torch in ${hint} (from ${hint_origin}): there is no lib/libc10.so.\nName a libtorch folder, a conda prefix or a torch package folder." PARENT_SCOPE)
+        set(
+          ${refusal_out}
+          "found no torch in ${hint} (from ${hint_origin}): there is no lib/libc10.so.\nName a libtorch folder, a conda prefix or a torch package folder."
+          PARENT_SCOPE
+        )
       endif()
       return(PROPAGATE found_lib_dir torch_origin)
     endif()
@@ -85,7 +89,10 @@ function(_torchext_find_torch out)
     if(found_lib_dir)
       _torchext_same_torch(same "${found_lib_dir}" "${torch_lib_dir}")
       if(NOT same)
-        set(refusal "[torch-mixed]: ${torch_origin} names ${found_lib_dir}, but this build already uses ${torch_root}.\nUse one build folder for each torch.")
+        set(
+          refusal
+          "[torch-mixed]: ${torch_origin} names ${found_lib_dir}, but this build already uses ${torch_root}.\nUse one build folder for each torch."
+        )
       endif()
     endif()
   elseif(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -131,9 +138,24 @@ function(_torchext_probe_and_import out)
   endif()
   _torchext_choose_pybind11("${python_pybind11_internals}")
   _torchext_store_facts(
-    torch_root torch_prefix torch_lib_dir torch_version torch_build torch_cuda_version torch_architectures
-    torch_cxx11_abi torch_standard cuda_wanted python_executable python_version python_abi python_include_dir
-    python_site_dir python_pybind11_internals python_problem pybind11_mismatch
+    torch_root
+    torch_prefix
+    torch_lib_dir
+    torch_version
+    torch_build
+    torch_cuda_version
+    torch_architectures
+    torch_cxx11_abi
+    torch_standard
+    cuda_wanted
+    python_executable
+    python_version
+    python_abi
+    python_include_dir
+    python_site_dir
+    python_pybind11_internals
+    python_problem
+    pybind11_mismatch
   )
 
   set(flavour "CPU only")
@@ -141,7 +163,9 @@ function(_torchext_probe_and_import out)
     set(flavour "CUDA ${torch_cuda_version}")
   endif()
   _torchext_status("torch ${torch_build} in ${torch_root} (${torch_origin})")
-  _torchext_status("  ${flavour}, C++${torch_standard}, _GLIBCXX_USE_CXX11_ABI=${torch_cxx11_abi}, ${torch_threading} threads")
+  _torchext_status(
+    "  ${flavour}, C++${torch_standard}, _GLIBCXX_USE_CXX11_ABI=${torch_cxx11_abi}, ${torch_threading} threads"
+  )
   if(python_problem)
     _torchext_status("no Python: ${python_problem}")
   else()

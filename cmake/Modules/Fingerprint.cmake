@@ -25,9 +25,15 @@ endfunction()
 # Which torch a binary that is built against <build> can be loaded with, as JSON.
 # Releases keep their ABI within a minor version; a nightly or vendor build promises nothing.
 function(_torchext_torch_requirement out build)
-  if(build MATCHES "^([0-9]+)\\.([0-9]+)\\.[0-9]+(\\.post[0-9]+)?(\\+(cpu|cu[0-9]+|rocm[0-9]|xpu)[a-z0-9.]*)?$")
+  if(
+    build MATCHES "^([0-9]+)\\.([0-9]+)\\.[0-9]+(\\.post[0-9]+)?(\\+(cpu|cu[0-9]+|rocm[0-9]|xpu)[a-z0-9.]*)?$"
+  )
     math(EXPR next "${CMAKE_MATCH_2} + 1")
-    set(${out} "{\"min\": \"${CMAKE_MATCH_1}.${CMAKE_MATCH_2}\", \"below\": \"${CMAKE_MATCH_1}.${next}\"}" PARENT_SCOPE)
+    set(
+      ${out}
+      "{\"min\": \"${CMAKE_MATCH_1}.${CMAKE_MATCH_2}\", \"below\": \"${CMAKE_MATCH_1}.${next}\"}"
+      PARENT_SCOPE
+    )
   else()
     set(${out} "{\"exact\": \"${build}\"}" PARENT_SCOPE)
   endif()
@@ -50,7 +56,14 @@ function(_torchext_cuda_fingerprint out target)
 endfunction()
 
 function(_torchext_fill_fingerprint target uses_cuda)
-  _torchext_load_facts(torch_version torch_build torch_cuda_version torch_cxx11_abi python_abi python_pybind11_internals)
+  _torchext_load_facts(
+    torch_version
+    torch_build
+    torch_cuda_version
+    torch_cxx11_abi
+    python_abi
+    python_pybind11_internals
+  )
   _torchext_property(kind ${target} _TORCHEXT_KIND)
   _torchext_property(standard ${target} CXX_STANDARD)
   _torchext_folder_variable(compiler_id ${target} CMAKE_CXX_COMPILER_ID)
@@ -66,8 +79,18 @@ function(_torchext_fill_fingerprint target uses_cuda)
   _torchext_torch_requirement(torch_range "${torch_build}")
 
   set(json "{\"format\": 1, \"name\": \"@name@\", \"kind\": \"${kind}\", \"cuda\": null}")
-  string(JSON json SET "${json}" torch "{\"version\": \"${torch_version}\", \"build\": \"${torch_build}\", \"cuda\": ${torch_cuda}, \"cxx11_abi\": ${abi}}")
-  string(JSON json SET "${json}" compiler "{\"id\": \"${compiler_id}\", \"version\": \"${compiler_version}\", \"standard\": ${standard}}")
+  string(
+    JSON json
+    SET "${json}"
+    torch
+    "{\"version\": \"${torch_version}\", \"build\": \"${torch_build}\", \"cuda\": ${torch_cuda}, \"cxx11_abi\": ${abi}}"
+  )
+  string(
+    JSON json
+    SET "${json}"
+    compiler
+    "{\"id\": \"${compiler_id}\", \"version\": \"${compiler_version}\", \"standard\": ${standard}}"
+  )
   string(JSON json SET "${json}" requires "{\"torch\": ${torch_range}, \"cxx11_abi\": ${abi}}")
   if(uses_cuda)
     _torchext_cuda_fingerprint(cuda ${target})

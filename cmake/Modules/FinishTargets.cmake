@@ -5,7 +5,12 @@ function(_torchext_finish_later target)
   _torchext_load_facts(targets)
   if(NOT targets)
     # Deferred twice, to run after every other deferred call.
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL cmake_language DEFER CALL _torchext_finish_targets)
+    cmake_language(
+      DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"
+      CALL cmake_language
+      DEFER
+      CALL _torchext_finish_targets
+    )
   endif()
   set_property(GLOBAL APPEND PROPERTY _torchext_targets ${target})
 endfunction()
@@ -28,7 +33,9 @@ function(_torchext_finish_target target)
     _torchext_folder_variable(c_enabled ${target} CMAKE_C_COMPILER_LOADED)
     if(NOT c_enabled)
       list(GET c_sources 0 example)
-      _torchext_fail("${target}: the C language is not enabled in its folder, so CMake would drop ${example}.\nAdd C to project(... LANGUAGES).")
+      _torchext_fail(
+        "${target}: the C language is not enabled in its folder, so CMake would drop ${example}.\nAdd C to project(... LANGUAGES)."
+      )
     endif()
     list(APPEND languages C)
   endif()

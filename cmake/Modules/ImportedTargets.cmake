@@ -4,7 +4,12 @@
 function(_torchext_host_option out option)
   # nvcc splits the value at commas and hands it to a shell, unless it is quoted.
   string(REPLACE "," "$<COMMA>" option "${option}")
-  set(${out} "$<$<COMPILE_LANGUAGE:C,CXX>:${option}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=\"${option}\">" PARENT_SCOPE)
+  set(
+    ${out}
+    "$<$<COMPILE_LANGUAGE:C,CXX>:${option}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=\"${option}\">"
+    PARENT_SCOPE
+  )
 endfunction()
 
 # Sets <out> to a folder that holds links to <entry>... of <folder>, and nothing else.
@@ -26,7 +31,18 @@ function(_torchext_add_torch_headers target)
   if(EXISTS "${torch_prefix}/conda-meta")
     _torchext_host_option(last_resort "-idirafter${headers}")
     target_compile_options(${target} INTERFACE ${last_resort})
-    _torchext_link_headers(headers torch-headers "${headers}" ATen THC c10 caffe2 torch fmt sleef.h)
+    _torchext_link_headers(
+      headers
+      torch-headers
+      "${headers}"
+      ATen
+      THC
+      c10
+      caffe2
+      torch
+      fmt
+      sleef.h
+    )
   endif()
   set(folders "${headers}" "${headers}/torch/csrc/api/include")
 
@@ -56,14 +72,28 @@ function(_torchext_import_torch)
   string(SHA1 identity "${torch_version} ${torch_build} ${torch_cuda_version} ${size}")
   string(SUBSTRING "${identity}" 0 8 identity)
   _torchext_pybind11_definitions(pybind11_definitions "${python_pybind11_internals}")
-  target_compile_definitions(${target} INTERFACE _GLIBCXX_USE_CXX11_ABI=${torch_cxx11_abi} TORCHEXT_TORCH_ID=0x${identity} ${pybind11_definitions})
+  target_compile_definitions(
+    ${target}
+    INTERFACE
+      _GLIBCXX_USE_CXX11_ABI=${torch_cxx11_abi}
+      TORCHEXT_TORCH_ID=0x${identity}
+      ${pybind11_definitions}
+  )
   # Targets of torch_add_* get their standard from UserFlags.cmake, where a user's -std wins.
-  set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_FEATURES "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_KIND>>>:cxx_std_${torch_standard}>")
+  set_property(
+    TARGET ${target}
+    PROPERTY
+      INTERFACE_COMPILE_FEATURES
+        "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_KIND>>>:cxx_std_${torch_standard}>"
+  )
 
   # No symbol refers to libtorch.so, but it loads the backends.
   target_link_libraries(
     ${target}
-    INTERFACE "${torch_lib_dir}/libtorch_cpu.so" "${torch_lib_dir}/libc10.so" "-Wl,--push-state,--no-as-needed,-l:libtorch.so,--pop-state"
+    INTERFACE
+      "${torch_lib_dir}/libtorch_cpu.so"
+      "${torch_lib_dir}/libc10.so"
+      "-Wl,--push-state,--no-as-needed,-l:libtorch.so,--pop-state"
   )
   target_link_directories(${target} INTERFACE "${torch_lib_dir}")
   # torch's libraries may need a newer libstdc++ than the compiler's; they find their own at run time.
@@ -87,7 +117,14 @@ endfunction()
 function(_torchext_cuda_runtime out)
   _torchext_load_facts(torch_root torch_lib_dir)
   set(major ${CUDAToolkit_VERSION_MAJOR})
-  foreach(folder IN ITEMS "${torch_lib_dir}" "${torch_root}/../nvidia/cu${major}/lib" "${torch_root}/../nvidia/cuda_runtime/lib")
+  foreach(
+    folder
+    IN
+    ITEMS
+      "${torch_lib_dir}"
+      "${torch_root}/../nvidia/cu${major}/lib"
+      "${torch_root}/../nvidia/cuda_runtime/lib"
+  )
     foreach(name IN ITEMS libcudart.so.${major} libcudart.so.${major}.0)
       if(EXISTS "${folder}/${name}")
         get_filename_component(runtime "${folder}/${name}" ABSOLUTE)
@@ -112,7 +149,14 @@ function(_torchext_import_cuda wheel_links)
   cmake_path(GET runtime PARENT_PATH runtime_dir)
   cmake_path(GET runtime FILENAME runtime_name)
   target_link_directories(${target} INTERFACE "${runtime_dir}" ${wheel_links})
-  target_link_libraries(${target} INTERFACE "${torch_lib_dir}/libtorch_cuda.so" "${torch_lib_dir}/libc10_cuda.so" -l:${runtime_name} TorchExtension::torch)
+  target_link_libraries(
+    ${target}
+    INTERFACE
+      "${torch_lib_dir}/libtorch_cuda.so"
+      "${torch_lib_dir}/libc10_cuda.so"
+      -l:${runtime_name}
+      TorchExtension::torch
+  )
 
   foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
     target_include_directories(${target} INTERFACE "${folder}")
@@ -129,7 +173,13 @@ function(_torchext_import_cuda wheel_links)
     target_compile_options(${target} INTERFACE ${last_resort})
   endforeach()
 
-  set(half_macros __CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__ __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
+  set(
+    half_macros
+    __CUDA_NO_HALF_OPERATORS__
+    __CUDA_NO_HALF_CONVERSIONS__
+    __CUDA_NO_HALF2_OPERATORS__
+    __CUDA_NO_BFLOAT16_CONVERSIONS__
+  )
   target_compile_definitions(${target} INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${half_macros}>")
   target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
   _torchext_is_allowed(any_host host-compiler)

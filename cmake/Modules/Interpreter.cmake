@@ -26,7 +26,8 @@ function(_torchext_default_interpreter out torch_dir)
     _torchext_python
     NAMES python python3
     NAMES_PER_DIR
-    PATHS ${prefixes} ENV PATH
+    PATHS ${prefixes}
+    ENV PATH
     NO_DEFAULT_PATH
     NO_CMAKE_FIND_ROOT_PATH
     NO_CACHE
@@ -56,7 +57,11 @@ function(_torchext_describe_interpreter python)
     set(python_error "there is no Python interpreter on PATH")
   endif()
 
-  foreach(key IN ITEMS executable version abi include_dir site_dir torch_dir pybind11_dir pybind11_internals)
+  foreach(
+    key
+    IN
+    ITEMS executable version abi include_dir site_dir torch_dir pybind11_dir pybind11_internals
+  )
     set(value "")
     if(NOT python_error)
       string(JSON value GET "${description}" ${key})

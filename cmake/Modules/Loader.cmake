@@ -18,8 +18,8 @@ function(_torchext_add_loader target no_loader)
     TARGET ${target}
     PRE_LINK
     COMMAND
-      "${CMAKE_COMMAND}" "-DLIBRARY=$<TARGET_FILE:${target}>" "-DNAME=$<TARGET_FILE_BASE_NAME:${target}>" "-DLOADER=${loader}"
-      "-DTORCH_EXTENSION_ALLOW=$<$<BOOL:${allow_stale}>:stale-binary>" -P "${script}"
+      "${CMAKE_COMMAND}" "-DLIBRARY=$<TARGET_FILE:${target}>" "-DNAME=$<TARGET_FILE_BASE_NAME:${target}>"
+      "-DLOADER=${loader}" "-DTORCH_EXTENSION_ALLOW=$<$<BOOL:${allow_stale}>:stale-binary>" -P "${script}"
     VERBATIM
   )
 endfunction()
@@ -34,7 +34,11 @@ function(_torchext_check_import_name target)
   elseif(name MATCHES "\\$<")
     return()
   endif()
-  if((kind STREQUAL "module" AND NOT name MATCHES "^[A-Za-z_][A-Za-z0-9_]*$") OR (loader AND name MATCHES "\\.") OR name MATCHES "[\"\\/;#]")
+  if(
+    (kind STREQUAL "module" AND NOT name MATCHES "^[A-Za-z_][A-Za-z0-9_]*$")
+    OR (loader AND name MATCHES "\\.")
+    OR name MATCHES "[\"\\/;#]"
+  )
     _torchext_fail(
       "${target} [python-abi]: Python cannot import the name \"${name}\".\n"
       "Set OUTPUT_NAME to an identifier; to put it in a package, use DESTINATION or LIBRARY_OUTPUT_DIRECTORY."

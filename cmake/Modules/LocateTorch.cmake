@@ -53,7 +53,10 @@ function(_torchext_torch_layout found_lib_dir)
   file(REAL_PATH "${found_lib_dir}/libc10.so" real_library)
   cmake_path(GET real_library PARENT_PATH real_lib_dir)
   string(REGEX REPLACE "/lib(64)?(/[^/]+-linux-[^/]+)?$" "" real_prefix "${real_lib_dir}")
-  if(IS_SYMLINK "${found_lib_dir}/libc10.so" AND (EXISTS "${real_prefix}/conda-meta" OR NOT EXISTS "${torch_root}/include/ATen"))
+  if(
+    IS_SYMLINK "${found_lib_dir}/libc10.so"
+    AND (EXISTS "${real_prefix}/conda-meta" OR NOT EXISTS "${torch_root}/include/ATen")
+  )
     set(torch_prefix "${real_prefix}")
     set(torch_lib_dir "${real_lib_dir}")
   endif()
@@ -66,7 +69,16 @@ endfunction()
 # Makes the next build reconfigure when this torch is replaced.
 function(_torchext_watch_torch root prefix lib_dir)
   # conda and uv keep the files' old dates, but the folders that they change get new ones.
-  foreach(path IN ITEMS "${lib_dir}/libc10.so" "${root}/version.py" "${root}/build-version" "${root}/lib" "${prefix}/conda-meta")
+  foreach(
+    path
+    IN
+    ITEMS
+      "${lib_dir}/libc10.so"
+      "${root}/version.py"
+      "${root}/build-version"
+      "${root}/lib"
+      "${prefix}/conda-meta"
+  )
     if(EXISTS "${path}")
       set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
     endif()

@@ -25,9 +25,14 @@ function(_torchext_add_openmp target)
   else()
     _torchext_package_file(header runtime/parallel_on_libgomp.h)
     set(options "$<$<COMPILE_LANGUAGE:CXX,CUDA>:SHELL:-include \"${header}\">")
-    _torchext_status("Clang cannot target torch's libgomp: at::parallel_for is parallel, but `#pragma omp` needs GCC")
+    _torchext_status(
+      "Clang cannot target torch's libgomp: at::parallel_for is parallel, but `#pragma omp` needs GCC"
+    )
   endif()
   # These land after the user's options, so a user's -fno-openmp has to remove them.
-  target_compile_options(${target} INTERFACE "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_NO_OPENMP>>>:${options}>")
+  target_compile_options(
+    ${target}
+    INTERFACE "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_NO_OPENMP>>>:${options}>"
+  )
   target_link_libraries(${target} INTERFACE "${runtime}")
 endfunction()

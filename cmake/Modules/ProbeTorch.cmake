@@ -42,16 +42,29 @@ endfunction()
 
 # torch_cuda_version: "13.0", or empty. torch_architectures: "sm_75;...;compute_120".
 function(_torchext_probe_cuda)
-  _torchext_search_files(torch_cuda_version "\ncuda[^=\n]*= *['\"]([0-9]+\\.[0-9]+)" "${torch_root}/version.py")
+  _torchext_search_files(
+    torch_cuda_version
+    "\ncuda[^=\n]*= *['\"]([0-9]+\\.[0-9]+)"
+    "${torch_root}/version.py"
+  )
   if(NOT torch_cuda_version AND EXISTS "${torch_lib_dir}/libc10_cuda.so")
-    _torchext_search_files(torch_cuda_version "\"CUDA_VERSION\", *\"([0-9]+\\.[0-9]+)" "${torch_prefix}/include/caffe2/core/macros.h")
+    _torchext_search_files(
+      torch_cuda_version
+      "\"CUDA_VERSION\", *\"([0-9]+\\.[0-9]+)"
+      "${torch_prefix}/include/caffe2/core/macros.h"
+    )
     # A libtorch of 2.4 to 2.6 has neither file: its build's name tells, else the runtime that it links.
     if(NOT torch_cuda_version)
       _torchext_glob(conda_record "${torch_prefix}" "conda-meta/libtorch-*.json")
       if("${torch_build} ${conda_record}" MATCHES "(\\+cu|-cuda)([0-9][0-9])([0-9])[^/]*$")
         set(torch_cuda_version "${CMAKE_MATCH_2}.${CMAKE_MATCH_3}")
       else()
-        file(STRINGS "${torch_lib_dir}/libc10_cuda.so" runtime REGEX "^libcudart.*\\.so\\.[0-9]+" LIMIT_COUNT 1)
+        file(
+          STRINGS "${torch_lib_dir}/libc10_cuda.so"
+          runtime
+          REGEX "^libcudart.*\\.so\\.[0-9]+"
+          LIMIT_COUNT 1
+        )
         string(REGEX REPLACE "^.*\\.so\\.([0-9]+).*$" "\\1" torch_cuda_version "${runtime}")
       endif()
     endif()
@@ -59,7 +72,11 @@ function(_torchext_probe_cuda)
 
   set(torch_architectures "")
   if(torch_cuda_version)
-    _torchext_search_files(flags "#define NVCC_FLAGS_EXTRA \"([^\n]*)\"" "${torch_prefix}/include/ATen/cuda/CUDAConfig.h")
+    _torchext_search_files(
+      flags
+      "#define NVCC_FLAGS_EXTRA \"([^\n]*)\""
+      "${torch_prefix}/include/ATen/cuda/CUDAConfig.h"
+    )
     _torchext_architectures_in_flags(torch_architectures "${flags}")
   endif()
   return(PROPAGATE torch_cuda_version torch_architectures)
@@ -111,15 +128,27 @@ function(_torchext_judge_torch out)
   string(REGEX MATCH "^[0-9]+\\.[0-9]+" library_release "${torch_build}")
   set(refusal "")
   if(NOT torch_version MATCHES "^[0-9]+\\.[0-9]+\\.[0-9]+$")
-    set(refusal "[torch-mixed]: the torch in ${torch_root} has libraries, but its headers are missing.\n${reinstall}")
+    set(
+      refusal
+      "[torch-mixed]: the torch in ${torch_root} has libraries, but its headers are missing.\n${reinstall}"
+    )
   elseif(torch_version VERSION_LESS 2.1)
-    set(refusal "[torch-version]: torch 2.1 or later is needed, but ${torch_root} is torch ${torch_version}.\nUpgrade torch.")
+    set(
+      refusal
+      "[torch-version]: torch 2.1 or later is needed, but ${torch_root} is torch ${torch_version}.\nUpgrade torch."
+    )
   elseif(torch_cxx11_abi STREQUAL "")
-    set(refusal "[torch-mixed]: ${torch_lib_dir}/libc10.so is damaged: it holds none of torch's symbols.\n${reinstall}")
+    set(
+      refusal
+      "[torch-mixed]: ${torch_lib_dir}/libc10.so is damaged: it holds none of torch's symbols.\n${reinstall}"
+    )
   elseif(NOT EXISTS "${torch_lib_dir}/libtorch_cpu.so" OR NOT EXISTS "${torch_lib_dir}/libtorch.so")
     set(refusal "[torch-mixed]: ${torch_lib_dir} lacks libtorch.so or libtorch_cpu.so.\n${reinstall}")
   elseif(torch_cuda_version AND NOT EXISTS "${torch_lib_dir}/libc10_cuda.so")
-    set(refusal "[torch-mixed]: ${torch_root} says that it is built for CUDA ${torch_cuda_version}, but ${torch_lib_dir} has no libc10_cuda.so.\n${reinstall}")
+    set(
+      refusal
+      "[torch-mixed]: ${torch_root} says that it is built for CUDA ${torch_cuda_version}, but ${torch_lib_dir} has no libc10_cuda.so.\n${reinstall}"
+    )
   elseif(NOT header_release STREQUAL library_release)
     _torchext_finding(
       refusal
@@ -132,11 +161,22 @@ function(_torchext_judge_torch out)
   foreach(backend IN ITEMS "hip:ROCm" "xpu:XPU")
     string(REGEX MATCH "(.*):(.*)" backend "${backend}")
     if(NOT refusal AND cuda_wanted AND EXISTS "${torch_lib_dir}/libc10_${CMAKE_MATCH_1}.so")
-      set(refusal "does not build ${CMAKE_MATCH_2} code, and ${torch_root} is a ${CMAKE_MATCH_2} torch.\nTo build the CPU code alone, pass -DTORCH_EXTENSION_CUDA=OFF.")
+      set(
+        refusal
+        "does not build ${CMAKE_MATCH_2} code, and ${torch_root} is a ${CMAKE_MATCH_2} torch.\nTo build the CPU code alone, pass -DTORCH_EXTENSION_CUDA=OFF."
+      )
     endif()
   endforeach()
 
-  if(NOT refusal AND (NOT "cxx_std_${torch_standard}" IN_LIST CMAKE_CXX_COMPILE_FEATURES OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9 OR (torch_standard GREATER 17 AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 10)))
+  if(
+    NOT refusal
+    AND
+      (
+        NOT "cxx_std_${torch_standard}" IN_LIST CMAKE_CXX_COMPILE_FEATURES
+        OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9
+        OR (torch_standard GREATER 17 AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 10)
+      )
+  )
     _torchext_finding(
       refusal
       host-compiler

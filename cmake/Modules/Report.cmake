@@ -32,7 +32,10 @@ function(_torchext_finding out code)
   string(CONCAT finding "[${code}]: " ${arg_UNPARSED_ARGUMENTS})
   _torchext_is_allowed(allowed ${code})
   if(allowed)
-    _torchext_verbatim(warning "TorchExtension ${finding}\nGoing on, because TORCH_EXTENSION_ALLOW names ${code}.")
+    _torchext_verbatim(
+      warning
+      "TorchExtension ${finding}\nGoing on, because TORCH_EXTENSION_ALLOW names ${code}."
+    )
     message(WARNING "${warning}")
     set(finding "")
   endif()

@@ -2,12 +2,24 @@
 
 # Why the current folder cannot build CUDA, as a finding; nothing if it can.
 function(_torchext_cuda_obstacle out language_enabled)
-  _torchext_load_facts(torch_build torch_root torch_cuda_version cuda_wanted cuda_problem)
+  _torchext_load_facts(
+    torch_build
+    torch_root
+    torch_cuda_version
+    cuda_wanted
+    cuda_problem
+  )
   set(obstacle "${cuda_problem}")
   if(NOT torch_cuda_version)
-    set(obstacle "[cuda-missing]: CUDA is needed, but torch ${torch_build} (${torch_root}) is built without it.\nInstall a CUDA build of torch, or list optional .cu files under CUDA_SOURCES.")
+    set(
+      obstacle
+      "[cuda-missing]: CUDA is needed, but torch ${torch_build} (${torch_root}) is built without it.\nInstall a CUDA build of torch, or list optional .cu files under CUDA_SOURCES."
+    )
   elseif(NOT cuda_wanted)
-    set(obstacle "[cuda-missing]: CUDA is needed, but TORCH_EXTENSION_CUDA is OFF.\nTurn it ON, or list optional .cu files under CUDA_SOURCES.")
+    set(
+      obstacle
+      "[cuda-missing]: CUDA is needed, but TORCH_EXTENSION_CUDA is OFF.\nTurn it ON, or list optional .cu files under CUDA_SOURCES."
+    )
   elseif(NOT obstacle AND NOT language_enabled)
     string(
       CONCAT obstacle
@@ -23,16 +35,28 @@ function(_torchext_python_obstacle out)
   _torchext_load_facts(torch_root python_executable python_include_dir python_problem)
   set(obstacle "")
   if(python_problem)
-    set(obstacle "[torch-mixed]: Python is needed with the torch in ${torch_root}, but ${python_problem}.\nPass -DPython_EXECUTABLE=<the interpreter that has this torch>.")
+    set(
+      obstacle
+      "[torch-mixed]: Python is needed with the torch in ${torch_root}, but ${python_problem}.\nPass -DPython_EXECUTABLE=<the interpreter that has this torch>."
+    )
   elseif(NOT TARGET TorchExtension::python)
-    set(obstacle "[python-abi]: ${python_include_dir}/Python.h or torch's libtorch_python.so is missing.\nInstall the development files of ${python_executable} (on Debian: python3-dev).")
+    set(
+      obstacle
+      "[python-abi]: ${python_include_dir}/Python.h or torch's libtorch_python.so is missing.\nInstall the development files of ${python_executable} (on Debian: python3-dev)."
+    )
   endif()
   set(${out} "${obstacle}" PARENT_SCOPE)
 endfunction()
 
 # Sets the caller's result variables, and <out> to why a required component is missing.
 function(_torchext_publish_results out)
-  _torchext_load_facts(torch_root torch_version torch_cuda_version torch_cxx11_abi torch_architectures)
+  _torchext_load_facts(
+    torch_root
+    torch_version
+    torch_cuda_version
+    torch_cxx11_abi
+    torch_architectures
+  )
   list(TRANSFORM torch_architectures REPLACE "^[a-z]+_" "")
   list(REMOVE_DUPLICATES torch_architectures)
   set(TorchExtension_TORCH_ROOT "${torch_root}" PARENT_SCOPE)
@@ -50,7 +74,10 @@ function(_torchext_publish_results out)
     _torchext_cmake_architectures(architectures ${codes})
     if(NOT codes_problem)
       _torchext_status("GPU architectures ${architectures} (from ${text_origin})")
-    elseif(text_origin MATCHES "^(TORCH_CUDA_ARCH_LIST|CMAKE_CUDA_ARCHITECTURES)$" OR TorchExtension_FIND_REQUIRED_CUDA)
+    elseif(
+      text_origin MATCHES "^(TORCH_CUDA_ARCH_LIST|CMAKE_CUDA_ARCHITECTURES)$"
+      OR TorchExtension_FIND_REQUIRED_CUDA
+    )
       _torchext_fail("TorchExtension ${codes_problem}")
     else()
       # A list from the environment stops only the targets that would use it.

@@ -8,7 +8,17 @@ function(_torchext_test_driver out target)
   if(NOT python_problem)
     _torchext_property(kind ${target} _TORCHEXT_KIND)
     _torchext_property(loader ${target} _TORCHEXT_LOADER)
-    set(${out} "${python_executable}" -B "${script}" --kind=${kind} "--loader=${loader}" "--name=$<TARGET_FILE_BASE_NAME:${target}>" "$<TARGET_FILE:${target}>" PARENT_SCOPE)
+    set(
+      ${out}
+      "${python_executable}"
+      -B
+      "${script}"
+      --kind=${kind}
+      "--loader=${loader}"
+      "--name=$<TARGET_FILE_BASE_NAME:${target}>"
+      "$<TARGET_FILE:${target}>"
+      PARENT_SCOPE
+    )
     return()
   endif()
   if(NOT TARGET torchext_smoke_test)
@@ -24,7 +34,9 @@ function(_torchext_add_cuda_test target)
   # The driver runs the smoke kernel, then the rest of the command with the GPU's capability appended.
   add_test(
     NAME ${target}.cuda
-    COMMAND ${driver} cuda "$<TARGET_FILE:TorchExtension::torchext>" check-kernels "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},_TORCHEXT_KERNEL_FILES>>" --gpu
+    COMMAND
+      ${driver} cuda "$<TARGET_FILE:TorchExtension::torchext>" check-kernels
+      "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},_TORCHEXT_KERNEL_FILES>>" --gpu
     COMMAND_EXPAND_LISTS
   )
   set_tests_properties(${target}.cuda PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
@@ -34,7 +46,9 @@ endfunction()
 function(_torchext_add_tests target ops user_test)
   foreach(op IN LISTS ops)
     if(NOT op MATCHES "^[A-Za-z_][A-Za-z0-9_]*::[A-Za-z0-9_.]+$")
-      _torchext_fail("torch_add_extension(${target}): OPS holds \"${op}\", which is not of the form namespace::op.")
+      _torchext_fail(
+        "torch_add_extension(${target}): OPS holds \"${op}\", which is not of the form namespace::op."
+      )
     endif()
   endforeach()
   set_property(TARGET ${target} PROPERTY _TORCHEXT_TESTED TRUE)
@@ -56,12 +70,18 @@ function(_torchext_add_tests target ops user_test)
   endif()
   _torchext_load_facts(python_problem)
   if(python_problem)
-    add_test(NAME ${target}.test COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: it needs Python with this torch, but ${python_problem}")
+    add_test(
+      NAME ${target}.test
+      COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: it needs Python with this torch, but ${python_problem}"
+    )
     set_tests_properties(${target}.test PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
   else()
     _torchext_package_file(script runtime/run_user_test.py)
     list(GET driver 0 python)
-    add_test(NAME ${target}.test COMMAND "${python}" -B "${script}" "$<TARGET_FILE:${target}>" "${user_test}")
+    add_test(
+      NAME ${target}.test
+      COMMAND "${python}" -B "${script}" "$<TARGET_FILE:${target}>" "${user_test}"
+    )
     set_tests_properties(${target}.test PROPERTIES SKIP_RETURN_CODE 77)
   endif()
 endfunction()
@@ -70,7 +90,11 @@ endfunction()
 function(_torchext_add_smoke_kernel target)
   _torchext_package_file(source runtime/smoke_kernel.cu)
   target_sources(${target} PRIVATE "${source}")
-  set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES SKIP_PRECOMPILE_HEADERS TRUE SKIP_UNITY_BUILD_INCLUSION TRUE)
+  set_source_files_properties(
+    "${source}"
+    TARGET_DIRECTORY ${target}
+    PROPERTIES SKIP_PRECOMPILE_HEADERS TRUE SKIP_UNITY_BUILD_INCLUSION TRUE
+  )
   _torchext_property(wanted ${target} _TORCHEXT_WANTED)
   set_property(TARGET ${target} PROPERTY _TORCHEXT_CODES "${wanted}")
   foreach(library IN LISTS target ARGN)

@@ -15,8 +15,18 @@ function(_torchext_import_tool)
   cmake_path(GET package_dir PARENT_PATH source_dir)
   _torchext_scratch_dir(tool_dir tool)
   set(tool "${tool_dir}/build/torchext")
-  set(settings -DCMAKE_BUILD_TYPE:STRING=Release -DCMAKE_CONFIGURATION_TYPES:STRING=Release -DCMAKE_CXX_FLAGS:STRING= -DCMAKE_EXE_LINKER_FLAGS:STRING=)
-  list(APPEND settings "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE:PATH=${tool_dir}/build" "-DCMAKE_INSTALL_PREFIX:PATH=${tool_dir}")
+  set(
+    settings
+    -DCMAKE_BUILD_TYPE:STRING=Release
+    -DCMAKE_CONFIGURATION_TYPES:STRING=Release
+    -DCMAKE_CXX_FLAGS:STRING=
+    -DCMAKE_EXE_LINKER_FLAGS:STRING=
+  )
+  list(
+    APPEND settings
+    "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE:PATH=${tool_dir}/build"
+    "-DCMAKE_INSTALL_PREFIX:PATH=${tool_dir}"
+  )
   if(NOT CMAKE_CROSSCOMPILING)
     list(APPEND settings "-DCMAKE_CXX_COMPILER:FILEPATH=${CMAKE_CXX_COMPILER}")
   endif()

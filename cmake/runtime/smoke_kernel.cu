@@ -57,7 +57,8 @@ int torchext_cuda_smoke_test(int* capability) {
     return without_gpu(error);
   }
   if (error != cudaSuccess) {
-    std::fprintf(stderr, "[cuda-version]: CUDA %d.%d does not start on a driver for CUDA %d.%d: %s.\n",
+    std::fprintf(stderr,
+                 "[cuda-version]: CUDA %d.%d does not start on a driver for CUDA %d.%d: %s.\n",
                  CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, driver / 1000,
                  driver % 1000 / 10, cudaGetErrorString(error));
     return kFailed;
@@ -74,12 +75,14 @@ int torchext_cuda_smoke_test(int* capability) {
     return kFailed;
   }
   if (error != cudaSuccess) {
-    std::fprintf(stderr, "The smoke kernel failed on %s: %s.\n", gpu.name, cudaGetErrorString(error));
+    std::fprintf(stderr, "The smoke kernel failed on %s: %s.\n", gpu.name,
+                 cudaGetErrorString(error));
     return kFailed;
   }
   for (int index = 0; index < kThreads; ++index) {
     if (squares[index] != index * index + 1) {
-      std::fprintf(stderr, "The smoke kernel wrote %d for %d.\n", squares[index], index * index + 1);
+      std::fprintf(stderr, "The smoke kernel wrote %d for %d.\n", squares[index],
+                   index * index + 1);
       return kFailed;
     }
   }

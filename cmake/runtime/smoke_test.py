@@ -1,4 +1,4 @@
-"""The tests <name>.load and <name>.cuda, for a torch with Python. smoke_test.cpp is for one without."""
+"""The tests <name>.load and <name>.cuda, for a torch with Python. See also smoke_test.cpp."""
 
 from __future__ import annotations
 
@@ -21,7 +21,9 @@ def load(arguments: argparse.Namespace) -> None:
     expected = arguments.loader or arguments.library
     spec = importlib.machinery.PathFinder.find_spec(arguments.name, [os.path.dirname(expected)])
     if spec is None or spec.loader is None or spec.origin is None:
-        sys.exit(f"{arguments.name} [missing-library]: Python does not find {expected}.\nRebuild it.")
+        sys.exit(
+            f"{arguments.name} [missing-library]: Python does not find {expected}.\nRebuild it."
+        )
     if os.path.realpath(spec.origin) != os.path.realpath(expected):
         sys.exit(
             f"{arguments.name} [stale-binary]: `import {arguments.name}` loads {spec.origin} "
@@ -68,7 +70,8 @@ def check_load(arguments: argparse.Namespace) -> None:
         problems.append("it registers no kernel")
     if problems:
         sys.exit(
-            f"{arguments.name} [ops-missing]: {arguments.library} loads, but {'; '.join(problems)}.\n"
+            f"{arguments.name} [ops-missing]: {arguments.library} loads, "
+            f"but {'; '.join(problems)}.\n"
             "Put the file that registers it in SOURCES, or in a torch_add_library."
         )
     print(f"{arguments.name} loads with torch {torch.__version__}.")

@@ -34,8 +34,8 @@ at::Tensor muladd_cuda(const at::Tensor& a, const at::Tensor& b, double c) {
   const auto blocks = static_cast<unsigned>((count + kBlockSize - 1) / kBlockSize);
   AT_DISPATCH_FLOATING_TYPES(a.scalar_type(), "muladd", [&] {
     muladd_kernel<<<blocks, kBlockSize, 0, c10::cuda::getCurrentCUDAStream()>>>(
-        left.const_data_ptr<scalar_t>(), right.const_data_ptr<scalar_t>(),
-        static_cast<scalar_t>(c), result.mutable_data_ptr<scalar_t>(), count);
+        left.const_data_ptr<scalar_t>(), right.const_data_ptr<scalar_t>(), static_cast<scalar_t>(c),
+        result.mutable_data_ptr<scalar_t>(), count);
     C10_CUDA_KERNEL_LAUNCH_CHECK();
   });
   return result;

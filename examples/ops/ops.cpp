@@ -40,9 +40,8 @@ at::Tensor muladd_cpu(const at::Tensor& a, const at::Tensor& b, double c) {
 
 // Through the dispatcher, which picks the kernel and lets torch.compile see the call.
 at::Tensor muladd(const at::Tensor& a, const at::Tensor& b, double c) {
-  static const auto op = c10::Dispatcher::singleton()
-                             .findSchemaOrThrow("myops::muladd", "")
-                             .typed<decltype(muladd)>();
+  static const auto op =
+      c10::Dispatcher::singleton().findSchemaOrThrow("myops::muladd", "").typed<decltype(muladd)>();
   return op.call(a, b, c);
 }
 

@@ -1,5 +1,6 @@
 """Checks myops::muladd on the CPU and, if it was built with CUDA and there is a GPU, on that."""
 
+import importlib.util
 import sys
 import unittest
 
@@ -28,6 +29,7 @@ class OnCpu(unittest.TestCase):
     def test_gradients(self):
         self.assertTrue(torch.autograd.gradcheck(muladd, (*self.operands(4, 5), 2.5)))
 
+    @unittest.skipUnless(importlib.util.find_spec("numpy"), "opcheck needs numpy")
     @unittest.skipUnless(hasattr(torch.library, "opcheck"), "opcheck came with torch 2.4")
     def test_opcheck(self):
         torch.library.opcheck(muladd.default, (*self.operands(4, 5), 2.5))
@@ -37,7 +39,9 @@ class OnCpu(unittest.TestCase):
         "torch.compile needs torch 2.4 on this Python",
     )
     def test_compiles_into_one_graph(self):
-        compiled = torch.compile(lambda a, b: muladd(a, b, 1.0), fullgraph=True, backend="aot_eager")
+        compiled = torch.compile(
+            lambda a, b: muladd(a, b, 1.0), fullgraph=True, backend="aot_eager"
+        )
         a, b = self.operands(4, 5)
         result = compiled(a, b)
         result.sum().backward()

@@ -15,7 +15,7 @@ MappedFile::MappedFile(const std::string& path) {
   if (descriptor < 0) {
     throw BadInput(std::strerror(errno));
   }
-  struct stat status {};
+  struct stat status{};
   std::string problem;
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
     problem = "not a regular file";

@@ -26,7 +26,7 @@ json contents(const Binary& binary) {
 
 // One line for any value, so that fields of later formats show too.
 std::string describe(const json& value) {
-  if (value.is_null() || value.empty() || value == "") {
+  if (value.is_string() ? value.get<std::string>().empty() : value.empty()) {
     return "none";
   }
   if (value.is_primitive()) {

@@ -15,7 +15,10 @@ def evaluate(tmp_path):
     """Calls a function once for each tuple of arguments, and returns the results."""
 
     def call(function, *cases, result="out"):
-        lines = ["cmake_minimum_required(VERSION 3.25)", f'include("{ROOT}/cmake/Modules/All.cmake")']
+        lines = [
+            "cmake_minimum_required(VERSION 3.25)",
+            f'include("{ROOT}/cmake/Modules/All.cmake")',
+        ]
         for arguments in cases:
             quoted = " ".join(f"[==[{argument}]==]" for argument in arguments)
             lines += [f"_torchext_{function}(out {quoted})", f'message("${{{result}}}")']
@@ -55,7 +58,9 @@ def test_every_spelling_is_read(evaluate):
 
 
 def test_names_follow_the_toolkit(evaluate):
-    results = evaluate("parse_architectures", ("Blackwell", CUDA_12_8), ("Blackwell+Tegra", CUDA_12_8))
+    results = evaluate(
+        "parse_architectures", ("Blackwell", CUDA_12_8), ("Blackwell+Tegra", CUDA_12_8)
+    )
     assert results == ["sm_100 sm_120 compute_120", "sm_101"]
 
 
@@ -100,7 +105,11 @@ def test_default_is_torchs_list_that_can_be_built_plus_ptx(evaluate):
         ("sm_80;sm_90;sm_90a", CUDA_13),
         ("sm_80;sm_100;sm_120;compute_120", "80;90"),
     )
-    assert results == ["sm_80 sm_120 compute_120", "sm_80 sm_90 sm_90a compute_90", "sm_80 compute_80"]
+    assert results == [
+        "sm_80 sm_120 compute_120",
+        "sm_80 sm_90 sm_90a compute_90",
+        "sm_80 compute_80",
+    ]
 
 
 def test_sources_for_some_gpus_get_what_is_in_common(evaluate):
@@ -130,4 +139,6 @@ def test_nvcc_flags_are_read(evaluate):
 
 def test_toolkits_rank_same_minor_then_older_then_newer(evaluate):
     versions = ["13.0.88", "12.10.1", "12.9.86", "12.1.105", "12.4.131", "11.8.89", "12.3.1"]
-    assert evaluate("rank_toolkits", ("12.4", *versions)) == ["12.4.131 12.3.1 12.1.105 12.9.86 12.10.1"]
+    assert evaluate("rank_toolkits", ("12.4", *versions)) == [
+        "12.4.131 12.3.1 12.1.105 12.9.86 12.10.1"
+    ]

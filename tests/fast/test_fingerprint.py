@@ -34,7 +34,9 @@ def test_holds_the_facts_and_what_they_require(built):
 
 
 @pytest.mark.parametrize(
-    "command", [["strip", "--strip-all"], ["patchelf", "--set-rpath", "/long" * 2000]], ids=lambda c: c[0]
+    "command",
+    [["strip", "--strip-all"], ["patchelf", "--set-rpath", "/long" * 2000]],
+    ids=lambda c: c[0],
 )
 def test_survives_tools_that_rewrite_the_file(built, stand_in, tmp_path, command):
     for name in ["libe.so", "e.py"]:
@@ -45,7 +47,9 @@ def test_survives_tools_that_rewrite_the_file(built, stand_in, tmp_path, command
 
 
 @pytest.mark.parametrize("flags", ["-flto", "-fuse-ld=gold", "-fsanitize=address"])
-def test_is_the_same_from_another_folder_and_under_link_time_flags(built, stand_in, project_on, flags):
+def test_is_the_same_from_another_folder_and_under_link_time_flags(
+    built, stand_in, project_on, flags
+):
     project = project_on(stand_in(version="2.11.0+cpu")).write(EXTENSION)
     project.make(f"-DCMAKE_CXX_FLAGS={flags} -Wl,--gc-sections -Wall -Wextra -Wpedantic -Werror")
     assert fingerprint(project.build_dir / "libe.so") == fingerprint(built / "libe.so")
@@ -53,7 +57,9 @@ def test_is_the_same_from_another_folder_and_under_link_time_flags(built, stand_
 
 def test_a_nightly_torch_must_match_exactly(stand_in, project_on):
     project = project_on(stand_in(version="2.12.0a0+git1234")).write(EXTENSION).make()
-    assert fingerprint(project.build_dir / "libe.so")["requires"]["torch"] == {"exact": "2.12.0a0+git1234"}
+    assert fingerprint(project.build_dir / "libe.so")["requires"]["torch"] == {
+        "exact": "2.12.0a0+git1234"
+    }
 
 
 RANGE = {"min": "2.9", "below": "2.10"}
@@ -79,7 +85,9 @@ CASES = [
 
 
 @pytest.mark.parametrize(("requires", "facts", "code"), CASES)
-def test_the_loader_opens_the_library_only_if_it_fits(built, stand_in, tmp_path, requires, facts, code):
+def test_the_loader_opens_the_library_only_if_it_fits(
+    built, stand_in, tmp_path, requires, facts, code
+):
     note = {"kind": "ops", "requires": {"torch": RANGE, "cxx11_abi": True, **requires}}
     library_with_note(tmp_path / "libe.so", json.dumps(note))
     shutil.copy(built / "e.py", tmp_path)
@@ -107,10 +115,14 @@ def test_a_missing_damaged_or_unloadable_library_is_an_import_error(built, stand
     torch = stand_in()
     shutil.copy(built / "e.py", tmp_path)
     library = tmp_path / "libe.so"
-    assert f"ImportError: e [missing-library]: {library}" in torch.run("import e", tmp_path, status=1)
+    assert f"ImportError: e [missing-library]: {library}" in torch.run(
+        "import e", tmp_path, status=1
+    )
     for content in [b"", b"text" * 100, (built / "libe.so").read_bytes()[:200]]:
         library.write_bytes(content)
         assert "ImportError: e [stale-binary]" in torch.run("import e", tmp_path, status=1)
     shutil.copy(built / "libe.so", library)
     run("patchelf", "--add-needed", "libabsent.so", library)
-    assert "ImportError: e could not be loaded: libabsent.so" in torch.run("import e", tmp_path, status=1)
+    assert "ImportError: e could not be loaded: libabsent.so" in torch.run(
+        "import e", tmp_path, status=1
+    )

@@ -12,6 +12,7 @@ REFUSALS = {
     "torch_add_extension(e SOURCES plain.cpp CUDA_DEFINITIONS A CUDA_SRCS a.cu)": "listed as a macro",
     "torch_add_extension(e SOURCES)": "SOURCES needs at least one file",
     "torch_add_extension(e SOURCES plain.cpp DESTINATION)": "DESTINATION needs a value",
+    'torch_add_extension(e DESTINATION "" SOURCES plain.cpp)': "DESTINATION needs a value",
     "torch_add_extension(e SOURCES plain.cpp OPS add)": "not of the form namespace::op",
     "torch_add_extension(e SOURCES plain.cpp TEST no.py)": "no.py does not exist",
     "torch_add_extension(e SOURCES plain.cpp TEST t.py NO_TESTS)": "TEST would never run",
@@ -23,9 +24,11 @@ REFUSALS = {
     "torch_add_extension(e SOURCES kernel.cu)": "e [cuda-missing]: CUDA is needed, but torch 2.11.0",
     EXTENSION + "target_sources(e PRIVATE kernel.cu)": "e [cuda-missing]",
     EXTENSION + "target_link_libraries(e TorchExtension::cuda)": "e [cuda-missing]",
-    EXTENSION + "add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)": "e [cxx11-abi]: its flags hold",
+    EXTENSION
+    + "add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)": "e [cxx11-abi]: its flags hold",
     EXTENSION + "torch_add_cuda_sources(e SOURCES kernel.cu)": "needs at least one architecture",
-    EXTENSION + "torch_add_cuda_sources(e CUDA_ARCHITECTURES 9.0 SOURCES k.cu MIN_CUDA new)": "not a version",
+    EXTENSION
+    + "torch_add_cuda_sources(e CUDA_ARCHITECTURES 9.0 SOURCES k.cu MIN_CUDA new)": "not a version",
     "torch_add_cuda_sources(x CUDA_ARCHITECTURES 9.0 SOURCES kernel.cu)": "that is not a target of",
 }
 
@@ -37,7 +40,9 @@ def test_each_refusal_names_its_cause(project):
 
 def test_calls_after_a_failed_find_are_refused(project):
     project.write(EXTENSION, find="find_package(TorchExtension)\n")
-    assert "needs a find_package(TorchExtension) that succeeded" in project.refusal("-DTorch_ROOT=/no")
+    assert "needs a find_package(TorchExtension) that succeeded" in project.refusal(
+        "-DTorch_ROOT=/no"
+    )
 
 
 def test_optional_cuda_is_left_out_with_a_cpu_torch_and_says_so(project):
@@ -61,27 +66,36 @@ def test_optional_cuda_is_left_out_with_a_cpu_torch_and_says_so(project):
         ("set(CMAKE_BUILD_TYPE Debug)", ["-fopenmp", "-std=c++17"]),
         ('set(CMAKE_CXX_FLAGS "-O1 -std=gnu++20")', ["-O1", "-fopenmp", "-std=gnu++20"]),
         ("target_compile_options(e PRIVATE -Os -fno-openmp -std=c++20)", ["-Os", "-std=c++20"]),
-        ("target_compile_options(e PRIVATE $<$<CONFIG:Debug>:-O0>)", ["-O3", "-fopenmp", "-std=c++17"]),
+        (
+            "target_compile_options(e PRIVATE $<$<CONFIG:Debug>:-O0>)",
+            ["-O3", "-fopenmp", "-std=c++17"],
+        ),
         ("target_compile_features(e PRIVATE cxx_std_20)", ["-O3", "-fopenmp", "-std=c++20"]),
         ("set_property(TARGET e PROPERTY CXX_STANDARD 14)", ["-O3", "-fopenmp", "-std=c++17"]),
     ],
 )
 def test_the_users_flags_win(project, settings, expected):
     project.write(EXTENSION + settings).configure()
-    flags = {flag for flag in project.flags("plain.cpp") if flag.startswith(("-O", "-std", "-fopenmp"))}
+    flags = {
+        flag for flag in project.flags("plain.cpp") if flag.startswith(("-O", "-std", "-fopenmp"))
+    }
     assert sorted(flags) == expected
 
 
 def test_a_users_own_program_gets_torchs_abi_and_standard(stand_in, project_on):
     project = project_on(stand_in(abi=0, standard=20))
-    project.write("add_executable(p main.cpp)\ntarget_link_libraries(p TorchExtension::torch)").make()
+    project.write(
+        "add_executable(p main.cpp)\ntarget_link_libraries(p TorchExtension::torch)"
+    ).make()
     assert {"-D_GLIBCXX_USE_CXX11_ABI=0", "-std=gnu++20"} <= set(project.flags("main.cpp"))
 
 
 def test_c_sources_are_compiled_as_c_though_the_project_has_no_c(project):
     write(project.source / "sub/CMakeLists.txt", "torch_add_extension(s SOURCES sub_helper.c)")
     write(project.source / "sub/sub_helper.c", (project.source / "helper.c").read_text())
-    project.write("add_subdirectory(sub)\n" + "torch_add_extension(e SOURCES plain.cpp helper.c)").make()
+    project.write(
+        "add_subdirectory(sub)\n" + "torch_add_extension(e SOURCES plain.cpp helper.c)"
+    ).make()
     assert {"-O3", "-fPIC"} <= set(project.flags("sub_helper.c"))
     for library in ["libe.so", "sub/libs.so"]:
         assert " T from_c" in run("nm", "-D", project.build_dir / library)
@@ -112,7 +126,9 @@ def test_registrations_survive_linking_exactly_once(project):
     target_link_libraries(alone static)
     add_executable(whole main.cpp)
     target_link_libraries(whole $<LINK_LIBRARY:WHOLE_ARCHIVE,inner>)
-    """).make("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed", "-DCMAKE_SHARED_LINKER_FLAGS=-Wl,--as-needed")
+    """).make(
+        "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed", "-DCMAKE_SHARED_LINKER_FLAGS=-Wl,--as-needed"
+    )
 
     def registered(program):
         return sorted(run(project.build_dir / program).split()[1::2])
@@ -196,8 +212,12 @@ def test_user_tests_pass_fail_skip_and_never_pass_without_running(project):
     }
     for name, text in scripts.items():
         write(project.source / f"check_{name}.py", text)
-    calls = [f"torch_add_extension({name} SOURCES plain.cpp TEST check_{name}.py)" for name in scripts]
-    project.write("\n".join([*calls, "torch_add_extension(quiet SOURCES plain.cpp NO_TESTS)"])).make()
+    calls = [
+        f"torch_add_extension({name} SOURCES plain.cpp TEST check_{name}.py)" for name in scripts
+    ]
+    project.write(
+        "\n".join([*calls, "torch_add_extension(quiet SOURCES plain.cpp NO_TESTS)"])
+    ).make()
     assert project.ctest("-R", "test|quiet", status=None) == {
         "good.test": "passed",
         "bad.test": "failed",

@@ -76,7 +76,9 @@ DAMAGE = {
     "its headers are missing": lambda root: shutil.rmtree(root / "include"),
     "libc10.so is damaged": lambda root: write(root / "lib/libc10.so", ""),
     "lacks libtorch.so or libtorch_cpu.so": lambda root: (root / "lib/libtorch_cpu.so").unlink(),
-    "are torch 2.11.0, but the libraries": lambda root: write(root / "version.py", "__version__ = '2.9.1'"),
+    "are torch 2.11.0, but the libraries": lambda root: write(
+        root / "version.py", "__version__ = '2.9.1'"
+    ),
     "has no libc10_cuda.so": lambda root: write(root / "version.py", "\ncuda = '13.0'"),
     "is a ROCm torch": lambda root: write(root / "lib/libc10_hip.so", ""),
     "is a XPU torch": lambda root: write(root / "lib/libc10_xpu.so", ""),
@@ -129,7 +131,9 @@ def test_a_required_component_is_insisted_on(project, component, reason):
 
 
 def test_two_torches_in_one_build_are_refused(stand_in, project):
-    project.write(f'set(Torch_ROOT "{stand_in("other").root}")\nfind_package(TorchExtension REQUIRED)')
+    project.write(
+        f'set(Torch_ROOT "{stand_in("other").root}")\nfind_package(TorchExtension REQUIRED)'
+    )
     assert "this build already uses" in project.refusal()
 
 
@@ -177,7 +181,9 @@ def test_a_libtorch_unpacked_in_place_of_another_rebuilds(stand_in, tmp_path):
 
 def test_another_torchs_headers_on_the_include_path_stop_the_build(stand_in, project):
     headers = stand_in("other", version="2.9.1").root / "include/torch/csrc/api/include"
-    project.write(f'torch_add_extension(e SOURCES plain.cpp)\ntarget_include_directories(e PRIVATE "{headers}")')
+    project.write(
+        f'torch_add_extension(e SOURCES plain.cpp)\ntarget_include_directories(e PRIVATE "{headers}")'
+    )
     project.configure()
     assert "e [torch-mixed]: configured for torch 2.11.0" in project.build(status=None)
 

@@ -26,15 +26,22 @@ def test_every_way_of_building_kernels(cuda_torch, cuda_project, capability):
     special = {"split": 43, "helped": 43, "stranded": -1}
     assert {name: result(name, "run_special_kernel") for name in special} == special
 
-    verdicts = {f"{name}.cuda": "failed" if name in CANNOT_RUN_ON_90 else "passed" for name in ARCHITECTURES}
+    verdicts = {
+        f"{name}.cuda": "failed" if name in CANNOT_RUN_ON_90 else "passed" for name in ARCHITECTURES
+    }
     assert cuda_project.ctest("-L", "gpu", status=None) == verdicts, cuda_project.log
     assert "[gpu-arch]: the library has no code that runs on" in cuda_project.log
     assert "[gpu-arch]: some of its kernels are built for sm_75 only" in cuda_project.log
 
 
 def test_native_builds_for_this_gpu_and_a_hidden_gpu_skips(cuda_project, capability):
-    cuda_project.write("torch_add_extension(e SOURCES kernel.cu)").make("-DTORCH_CUDA_ARCH_LIST=native")
-    assert f"sm_{capability}" in fingerprint(cuda_project.build_dir / "libe.so")["cuda"]["architectures"]
+    cuda_project.write("torch_add_extension(e SOURCES kernel.cu)").make(
+        "-DTORCH_CUDA_ARCH_LIST=native"
+    )
+    assert (
+        f"sm_{capability}"
+        in fingerprint(cuda_project.build_dir / "libe.so")["cuda"]["architectures"]
+    )
     assert cuda_project.ctest("-L", "gpu") == {"e.cuda": "passed"}
     hidden = {"CUDA_VISIBLE_DEVICES": "", "TORCH_EXTENSION_REQUIRE_GPU": ""}
     assert cuda_project.ctest("-L", "gpu", env=hidden) == {"e.cuda": "skipped"}

@@ -38,7 +38,9 @@ def ops_built_for(tmp_path_factory):
         if install not in projects:
             project = example("ops", tmp_path_factory.mktemp(install), *options(install))
             # The default list once; it takes several times as long as one architecture.
-            projects[install] = project.make(*["-DTORCH_CUDA_ARCH_LIST=9.0"] * (install != "pip-2.11"))
+            projects[install] = project.make(
+                *["-DTORCH_CUDA_ARCH_LIST=9.0"] * (install != "pip-2.11")
+            )
         return projects[install]
 
     return build
@@ -64,11 +66,16 @@ def test_the_default_architectures_are_torchs_plus_ptx(ops_built_for):
     assert cuobjdump_architectures(library) == set(expected)
 
 
-@pytest.mark.parametrize(("built", "loaded"), [("pip-2.11", "conda-2.14"), ("conda-2.6", "pip-2.5")])
+@pytest.mark.parametrize(
+    ("built", "loaded"), [("pip-2.11", "conda-2.14"), ("conda-2.6", "pip-2.5")]
+)
 def test_another_torch_refuses_the_import(ops_built_for, built, loaded):
     error = run(python(loaded), "-c", "import myops", cwd=ops_built_for(built).build_dir, status=1)
     versions = [name.split("-")[1] for name in (built, loaded)]
-    assert "myops [torch-version]: built for torch {}, but this is torch {}.".format(*versions) in error
+    assert (
+        "myops [torch-version]: built for torch {}, but this is torch {}.".format(*versions)
+        in error
+    )
 
 
 @pytest.mark.parametrize("install", INSTALLS)
@@ -84,7 +91,9 @@ def test_module_example(install, tmp_path):
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize("install", ["pip-2.5", "conda-2.1", "conda-2.6"])
 def test_parallel_for_runs_on_torchs_openmp_runtime(install, compiler, tmp_path):
-    project = Project(tmp_path, f"-DPython_EXECUTABLE={python(install)}", f"-DCMAKE_CXX_COMPILER={compiler}")
+    project = Project(
+        tmp_path, f"-DPython_EXECUTABLE={python(install)}", f"-DCMAKE_CXX_COMPILER={compiler}"
+    )
     project.write("torch_add_extension(helped SOURCES registered_ops.cpp)").make()
     check_threads(project, python(install))
 
@@ -104,7 +113,9 @@ def test_libtorch_without_python(tmp_path):
     assert ("__cxx11" in run("nm", "-DC", library)) == (results["TORCH_CXX11_ABI"] == "1")
     built_for = inspect(library.with_name("libtorch_cuda.so"))["binary"]["architectures"]
     # A few of torch's kernels are built for further GPUs.
-    assert {f"sm_{name}" for name in results["TORCH_CUDA_ARCHITECTURES"].split(";")} <= set(built_for)
+    assert {f"sm_{name}" for name in results["TORCH_CUDA_ARCHITECTURES"].split(";")} <= set(
+        built_for
+    )
 
     project = example("libtorch", tmp_path, *choice).make("-DTORCH_CUDA_ARCH_LIST=9.0")
     outcomes = project.ctest()

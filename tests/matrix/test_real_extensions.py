@@ -62,4 +62,6 @@ def test_causal_conv1d(tmp_path):
     library = project.source / "libcausal_conv1d_cuda.so"
     assert fingerprint(library)["cuda"]["architectures"] == ["sm_90"]
     output = python(project, REAL / "causal-conv1d/reference.py")
-    assert ("matches on cuda" if "TORCH_EXTENSION_REQUIRE_GPU" in os.environ else "refuses") in output
+    assert (
+        "matches on cuda" if "TORCH_EXTENSION_REQUIRE_GPU" in os.environ else "refuses"
+    ) in output

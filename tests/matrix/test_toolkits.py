@@ -25,7 +25,10 @@ def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on):
     (wheels,) = ENVS.glob("cuda-13/lib/*/site-packages/nvidia")
     (torch.site / "nvidia").symlink_to(wheels)
     project = project_on(torch, env={"PATH": "/usr/bin:/bin", "LIBRARY_PATH": ""})
-    project.write(KERNEL + "target_link_libraries(e CUDA::cudart)\nset_property(TARGET e PROPERTY CUDA_SEPARABLE_COMPILATION ON)")
+    project.write(
+        KERNEL
+        + "target_link_libraries(e CUDA::cudart)\nset_property(TARGET e PROPERTY CUDA_SEPARABLE_COMPILATION ON)"
+    )
     assert f"{wheels}/cu13/bin/nvcc" in project.configure()
     project.build()
     assert project.ctest("-L", "gpu")["e.cuda"] != "failed"
@@ -34,7 +37,9 @@ def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on):
 
 def test_gcc_15_is_refused_by_cuda_12(stand_in, project_on):
     (compiler,) = ENVS.glob("gcc-15/bin/*-linux-gnu-g++")
-    project = project_on(stand_in(cuda="12.9"), env={"CXX": compiler, "CUDA_HOME": ENVS / "cuda-12"})
+    project = project_on(
+        stand_in(cuda="12.9"), env={"CXX": compiler, "CUDA_HOME": ENVS / "cuda-12"}
+    )
     error = project.write(KERNEL).refusal()
     for part in ["e [host-compiler]: nvcc 12.9", f"{compiler}, version 15", "later than 14"]:
         assert part in error

@@ -24,7 +24,9 @@ def check(project, tmp_path, *config):
     write(project.source / "check.py", "import e")
     project.configure()
     project.build(*(["--config", *config] if config else []))
-    assert project.ctest("-R", "e.test", *(["-C", *config] if config else [])) == {"e.test": "passed"}
+    assert project.ctest("-R", "e.test", *(["-C", *config] if config else [])) == {
+        "e.test": "passed"
+    }
     assert project.log.count("registered helper") == 1
     project.install(tmp_path / "prefix", *(["--config", *config] if config else []))
     note = fingerprint(tmp_path / "prefix/libe.so")
@@ -41,10 +43,15 @@ def check(project, tmp_path, *config):
 
 @pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize(
-    ("generator", "compiler"), [("Ninja", "clang++"), ("Unix Makefiles", "g++"), ("Ninja Multi-Config", "g++")]
+    ("generator", "compiler"),
+    [("Ninja", "clang++"), ("Unix Makefiles", "g++"), ("Ninja Multi-Config", "g++")],
 )
-def test_builds_in_a_path_with_a_space_and_an_accent(torch, project_on, tmp_path, cmake, generator, compiler):
-    project = project_on(torch, "my prøject", generator=generator, cmake=cmake, env={"CXX": compiler})
+def test_builds_in_a_path_with_a_space_and_an_accent(
+    torch, project_on, tmp_path, cmake, generator, compiler
+):
+    project = project_on(
+        torch, "my prøject", generator=generator, cmake=cmake, env={"CXX": compiler}
+    )
     note = check(project.write(BODY), tmp_path, *(["Release"] if "Multi" in generator else []))
     assert note["compiler"]["id"] == {"g++": "GNU", "clang++": "Clang"}[compiler]
 
@@ -57,7 +64,9 @@ FetchContent_MakeAvailable(TorchExtension)
 
 
 def test_add_subdirectory_builds_the_tool_without_the_users_flags(torch, tmp_path):
-    project = Project(tmp_path, f"-DPython_EXECUTABLE={torch.python}", env={"CXXFLAGS": "-Dtorchext=0"})
+    project = Project(
+        tmp_path, f"-DPython_EXECUTABLE={torch.python}", env={"CXXFLAGS": "-Dtorchext=0"}
+    )
     tool_test = "add_test(NAME tool COMMAND TorchExtension::torchext inspect $<TARGET_FILE:e>)"
     check(project.write(BODY + tool_test, find=f'add_subdirectory("{ROOT}" te)\n{FIND}'), tmp_path)
     assert project.ctest("-R", "tool") == {"tool": "passed"}

@@ -17,7 +17,11 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": "", "TORCH_EXTENSION_REQUIRE_GPU": "0"}
 def zoo(request, tmp_path_factory, stand_in_libraries):
     folder = tmp_path_factory.mktemp("zoo") / "a földer"
     torch = StandIn(folder / "env", stand_in_libraries, cuda=nvcc_release())
-    return Project(folder, f"-DPython_EXECUTABLE={torch.python}", *OPTIONS, cmake=request.param).write(ZOO).make()
+    return (
+        Project(folder, f"-DPython_EXECUTABLE={torch.python}", *OPTIONS, cmake=request.param)
+        .write(ZOO)
+        .make()
+    )
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
@@ -59,7 +63,9 @@ def test_sources_for_some_gpus_define_their_macros_only_if_built(zoo):
 
 
 def test_without_a_gpu_the_cuda_test_skips_or_fails_on_request(zoo):
-    assert zoo.ctest("-L", "gpu", env=NO_GPU) == {f"{name}.cuda": "skipped" for name in ARCHITECTURES}
+    assert zoo.ctest("-L", "gpu", env=NO_GPU) == {
+        f"{name}.cuda": "skipped" for name in ARCHITECTURES
+    }
     required = {**NO_GPU, "TORCH_EXTENSION_REQUIRE_GPU": "1"}
     assert zoo.ctest("-R", "default.cuda", env=required, status=None) == {"default.cuda": "failed"}
     assert "TORCH_EXTENSION_REQUIRE_GPU is set: there is no GPU" in zoo.log
@@ -78,8 +84,12 @@ def test_a_second_build_does_nothing(zoo):
 
 
 def test_the_fingerprint_holds_under_cmakes_lto(cuda_project):
-    cuda_project.write("torch_add_extension(e SOURCES plain.cpp kernel.cu CUDA_ARCHITECTURES 9.0+PTX)")
-    report = inspect(cuda_project.make("-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON").build_dir / "libe.so")
+    cuda_project.write(
+        "torch_add_extension(e SOURCES plain.cpp kernel.cu CUDA_ARCHITECTURES 9.0+PTX)"
+    )
+    report = inspect(
+        cuda_project.make("-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON").build_dir / "libe.so"
+    )
     assert report["binary"]["architectures"] == ["sm_90", "compute_90"]
     assert report["fingerprint"]["cuda"]["architectures"] == ["sm_90", "compute_90"]
 
@@ -87,7 +97,9 @@ def test_the_fingerprint_holds_under_cmakes_lto(cuda_project):
 def test_family_architectures_build_under_any_cmake(cuda_project):
     if "sm_100f" not in run(NVCC, "--help"):
         pytest.skip("this nvcc has no family architectures")
-    cuda_project.write("torch_add_extension(e SOURCES kernel.cu)").make("-DCMAKE_CUDA_ARCHITECTURES=100f")
+    cuda_project.write("torch_add_extension(e SOURCES kernel.cu)").make(
+        "-DCMAKE_CUDA_ARCHITECTURES=100f"
+    )
     library = cuda_project.build_dir / "libe.so"
     assert inspect(library)["binary"]["architectures"] == ["sm_100f", "compute_100f"]
     assert fingerprint(library)["cuda"]["architectures"] == ["sm_100f", "compute_100f"]

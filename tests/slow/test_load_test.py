@@ -36,13 +36,20 @@ def with_python(torch_python, tmp_path_factory):
 @pytest.fixture(scope="module")
 def without_python(with_python, tmp_path_factory):
     """The tests' own interpreter has no torch, or another. Built with Clang, for test_threads."""
-    options = [f"-DTorch_ROOT={with_python.results()['TORCH_ROOT']}", "-DCMAKE_CXX_COMPILER=clang++"]
-    project = make(tmp_path_factory.mktemp("libtorch"), f"-DPython_EXECUTABLE={sys.executable}", *options)
+    options = [
+        f"-DTorch_ROOT={with_python.results()['TORCH_ROOT']}",
+        "-DCMAKE_CXX_COMPILER=clang++",
+    ]
+    project = make(
+        tmp_path_factory.mktemp("libtorch"), f"-DPython_EXECUTABLE={sys.executable}", *options
+    )
     assert project.results()["Python_FOUND"] == "FALSE"
     return project
 
 
-@pytest.mark.parametrize(("build", "user_test"), [("with_python", "passed"), ("without_python", "skipped")])
+@pytest.mark.parametrize(
+    ("build", "user_test"), [("with_python", "passed"), ("without_python", "skipped")]
+)
 def test_passes_only_if_the_library_loads_and_has_its_ops(request, build, user_test):
     project = request.getfixturevalue(build)
     assert project.ctest(status=None) == {

@@ -24,7 +24,9 @@ def first_on_path(*programs):
 
 def test_the_toolkit_that_matches_torch_beats_those_before_it(cuda_project, tmp_path):
     major = nvcc_release().split(".")[0]
-    others = [nvcc_claiming(version, tmp_path / version) for version in ["10.1.243", f"{major}.99.0"]]
+    others = [
+        nvcc_claiming(version, tmp_path / version) for version in ["10.1.243", f"{major}.99.0"]
+    ]
     output = cuda_project.write(KERNEL).configure(env=first_on_path(*others))
     assert f"CUDA toolkit {nvcc_release()}." in output
 
@@ -34,7 +36,12 @@ def test_another_major_version_is_refused_once_cuda_is_needed(stand_in, project_
     assert "only CPU code" in project.write("torch_add_extension(e SOURCES plain.cpp)").configure()
     project.build()
     error = project.write(KERNEL).refusal()
-    for part in ["e [cuda-version]", "built with CUDA 9.0", f"gives CUDA {nvcc_release()}", "CUDAToolkit_ROOT"]:
+    for part in [
+        "e [cuda-version]",
+        "built with CUDA 9.0",
+        f"gives CUDA {nvcc_release()}",
+        "CUDAToolkit_ROOT",
+    ]:
         assert part in error
     project.configure("-DTORCH_EXTENSION_CUDA=OFF")
     project.write("torch_add_extension(e SOURCES kernel.cu)")
@@ -67,7 +74,12 @@ def test_a_host_compiler_out_of_range_is_refused(cuda_project, tmp_path):
     script = '#!/bin/sh\n[ "$1" = -dumpversion ] && echo 99 && exit\nexec g++ -U__GNUC__ -D__GNUC__=99 "$@"\n'
     host = write(tmp_path / "g++-99", script, executable=True)
     error = cuda_project.write(KERNEL).refusal(f"-DCMAKE_CUDA_HOST_COMPILER={host}")
-    for part in ["e [host-compiler]: nvcc", f"{host}, version 99", "later than", "-DCMAKE_CUDA_HOST_COMPILER"]:
+    for part in [
+        "e [host-compiler]: nvcc",
+        f"{host}, version 99",
+        "later than",
+        "-DCMAKE_CUDA_HOST_COMPILER",
+    ]:
         assert part in error
 
 
@@ -83,7 +95,10 @@ def test_a_host_compiler_out_of_range_can_be_allowed(cuda_project, tmp_path):
 
 def test_cuda_sources_are_not_dropped_where_cuda_was_never_enabled(cuda_project):
     find = "function(find)\nfind_package(TorchExtension REQUIRED)\nendfunction()\nfind()\n"
-    assert "CUDA language is not enabled in this folder" in cuda_project.write(KERNEL, find=find).refusal()
+    assert (
+        "CUDA language is not enabled in this folder"
+        in cuda_project.write(KERNEL, find=find).refusal()
+    )
 
 
 def test_architecture_settings_take_effect_in_order(cuda_project):
@@ -98,7 +113,10 @@ def test_architecture_settings_take_effect_in_order(cuda_project):
     assert chosen(env={"TORCH_CUDA_ARCH_LIST": "Hopper"}) == "90"
     assert chosen() == "90", "a reconfigure from another shell keeps the list"
     assert chosen(env={"TORCH_CUDA_ARCH_LIST": ""}) == "89-real"
-    assert chosen("-DTORCH_CUDA_ARCH_LIST=7.5,Common", env={"TORCH_CUDA_ARCH_LIST": "8.9"}) == "75-real;80-real;90"
+    assert (
+        chosen("-DTORCH_CUDA_ARCH_LIST=7.5,Common", env={"TORCH_CUDA_ARCH_LIST": "8.9"})
+        == "75-real;80-real;90"
+    )
 
 
 def test_nvccs_default_that_cmake_cached_is_not_taken_for_a_choice(cuda_project):
@@ -123,20 +141,27 @@ def test_an_architecture_that_cannot_be_built_is_refused_with_the_choices(cuda_p
     if tuple(map(int, nvcc_release().split("."))) >= (12, 9):
         causes["10.0 10.0f"] = "asks for both 100 and 100f"
     for text, cause in causes.items():
-        error = cuda_project.refusal(f"-DTORCH_CUDA_ARCH_LIST={text}", env={"CUDA_VISIBLE_DEVICES": ""})
+        error = cuda_project.refusal(
+            f"-DTORCH_CUDA_ARCH_LIST={text}", env={"CUDA_VISIBLE_DEVICES": ""}
+        )
         assert f"[gpu-arch]: TORCH_CUDA_ARCH_LIST {cause}" in error
         assert " 8.0 8.6 " in error
 
 
 def test_a_bad_list_in_the_environment_stops_only_targets_that_use_it(cuda_project):
     env = {"TORCH_CUDA_ARCH_LIST": "2.0"}
-    cuda_project.write("torch_add_extension(e SOURCES kernel.cu CUDA_ARCHITECTURES 8.0)").configure(env=env)
+    cuda_project.write("torch_add_extension(e SOURCES kernel.cu CUDA_ARCHITECTURES 8.0)").configure(
+        env=env
+    )
     assert "e [gpu-arch]: the environment's TORCH" in cuda_project.write(KERNEL).refusal(env=env)
 
 
 @pytest.mark.parametrize(
     ("architectures", "cause"),
-    [("8.0a", "special_kernel.cu asks for 8.0a"), ("9.0 MINCUDA", 'torch_add_cuda_sources holds "mincuda"')],
+    [
+        ("8.0a", "special_kernel.cu asks for 8.0a"),
+        ("9.0 MINCUDA", 'torch_add_cuda_sources holds "mincuda"'),
+    ],
 )
 def test_bad_architectures_for_some_sources_are_refused(cuda_project, architectures, cause):
     call = f"torch_add_cuda_sources(e CUDA_ARCHITECTURES {architectures} SOURCES special_kernel.cu)"

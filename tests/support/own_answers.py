@@ -22,7 +22,10 @@ state = ctypes.pythonapi.PyInterpreterState_GetDict
 state.restype = ctypes.c_void_p
 state.argtypes = [ctypes.c_void_p]
 ctypes.pythonapi.PyInterpreterState_Main.restype = ctypes.c_void_p
-keys = [*ctypes.cast(state(ctypes.pythonapi.PyInterpreterState_Main()), ctypes.py_object).value, *vars(builtins)]
+keys = [
+    *ctypes.cast(state(ctypes.pythonapi.PyInterpreterState_Main()), ctypes.py_object).value,
+    *vars(builtins),
+]
 
 with open(os.path.join(answers["TORCH_ROOT"], "utils/cpp_extension.py")) as file:
     standard = re.search(r"common_cflags.*-std=c\+\+(\d+)|'-fPIC', '-std=c\+\+(\d+)", file.read())

@@ -12,7 +12,10 @@ from support import ENVS, PREFIX, SOURCES, run, write
 # The oldest and the newest, which scripts/test.sh installs.
 CMAKES = [
     pytest.param(path, id=name, marks=pytest.mark.skipif(not path.exists(), reason=f"no {path}"))
-    for name, path in {"oldest": ENVS / "cmake-3.25/bin/cmake", "newest": ENVS / "tools/bin/cmake"}.items()
+    for name, path in {
+        "oldest": ENVS / "cmake-3.25/bin/cmake",
+        "newest": ENVS / "tools/bin/cmake",
+    }.items()
 ]
 
 HEADER = """cmake_minimum_required(VERSION 3.25)

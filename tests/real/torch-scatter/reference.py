@@ -10,7 +10,9 @@ for device in ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]:
     pointers = torch.searchsorted(index, torch.arange(11, device=device))
     for theirs, ours in [("sum", "sum"), ("mean", "mean"), ("min", "amin"), ("max", "amax")]:
         spread = index[:, None].expand_as(source)
-        expected = source.new_zeros(10, 7).scatter_reduce(0, spread, source, ours, include_self=False)
+        expected = source.new_zeros(10, 7).scatter_reduce(
+            0, spread, source, ours, include_self=False
+        )
         expected_gradient = torch.autograd.grad(expected.sum(), source)
         for result in [
             torch_scatter.scatter(source, index, 0, reduce=theirs),

@@ -1,0 +1,17 @@
+# Never built: it gives clang-tidy a compile command for every C++ file.
+cmake_minimum_required(VERSION 3.25)
+project(lint LANGUAGES CXX)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(TorchExtension REQUIRED)
+get_filename_component(root ../.. ABSOLUTE)
+file(
+  GLOB_RECURSE sources
+  "${root}/src/*.cpp"
+  "${root}/cmake/*.cpp"
+  "${root}/examples/*.cpp"
+  "${root}/tests/*.cpp"
+)
+torch_add_extension(everything PYTHON_MODULE NO_TESTS SOURCES ${sources})
+target_include_directories(everything PRIVATE "${root}/src")
+target_compile_definitions(everything PRIVATE NAME="name" TORCHEXT_VERSION="0")
