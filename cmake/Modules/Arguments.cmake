@@ -32,7 +32,7 @@ function(_torchext_check_arguments command name keywords given)
     _torchext_fail("${command}(${name}): SOURCES needs at least one file.")
   endif()
   foreach(macro IN LISTS arg_CUDA_DEFINITIONS arg_DEFINITIONS)
-    if(macro MATCHES "^[^=]*\\.(c|cc|cpp|cxx|cu|py)$")
+    if(macro MATCHES "^[^=$]*[./]")
       _torchext_fail(
         "${command}(${name}): \"${macro}\" is listed as a macro. Is the keyword before it mistyped?"
       )

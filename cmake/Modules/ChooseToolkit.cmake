@@ -8,17 +8,19 @@ function(_torchext_named_nvcc out)
     IN
     ITEMS CMAKE_CUDA_COMPILER CUDACXX CUDAToolkit_ROOT CUDA_HOME CUDA_PATH
   )
-    _torchext_setting(value ${name})
-    if(NOT value)
-      continue()
-    elseif(name MATCHES "COMPILER|CXX")
-      list(GET value 0 value)
+    if(name MATCHES "COMPILER|CXX")
+      _torchext_setting(value ${name})
+      string(REGEX REPLACE ";.*" "" value "${value}")
       get_filename_component(program "${value}" PROGRAM PROGRAM_ARGS unused)
       if(program)
         set(value "${program}")
       endif()
     else()
-      get_filename_component(value "${value}/bin/nvcc" ABSOLUTE)
+      _torchext_path_setting(value ${name})
+      list(TRANSFORM value APPEND /bin/nvcc)
+    endif()
+    if(NOT value)
+      continue()
     endif()
     set(${out} "${value}" PARENT_SCOPE)
     set(${out}_origin "${value_origin}" PARENT_SCOPE)
@@ -208,6 +210,10 @@ function(_torchext_choose_toolkit out)
   endif()
 
   _torchext_named_nvcc(candidates)
+  if(NOT candidates AND TARGET CUDA::toolkit)
+    set(candidates "${CUDAToolkit_NVCC_EXECUTABLE}")
+    set(candidates_origin "an earlier find_package(CUDAToolkit)")
+  endif()
   if(NOT candidates)
     _torchext_installed_nvccs(candidates)
     set(candidates_origin "a search of PATH, the conda prefix, NVIDIA's wheels and /usr/local/cuda*")
@@ -215,6 +221,15 @@ function(_torchext_choose_toolkit out)
     _torchext_real_nvcc(candidates "${candidates}")
   endif()
   _torchext_best_toolkit("${candidates_origin}" ${candidates})
+  if(toolkit_nvcc AND TARGET CUDA::toolkit AND NOT CUDAToolkit_VERSION VERSION_EQUAL toolkit_version)
+    string(
+      CONCAT cuda_problem
+      "[cuda-version]: the compiler is CUDA ${toolkit_version} (${toolkit_nvcc}), but an earlier "
+      "find_package(CUDAToolkit) took the libraries of CUDA ${CUDAToolkit_VERSION} (${CUDAToolkit_BIN_DIR}).\n"
+      "Remove that call: find_package(TorchExtension) provides the CUDA::* targets."
+    )
+    set(toolkit_nvcc "")
+  endif()
 
   if(cuda_problem)
     # The environment serves many projects; a variable was meant for this one.

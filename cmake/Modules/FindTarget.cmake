@@ -5,7 +5,7 @@
 function(_torchext_named_torch refusal_out)
   set(${refusal_out} "" PARENT_SCOPE)
   foreach(name IN ITEMS Torch_ROOT TORCH_ROOT Torch_DIR)
-    _torchext_setting(hint ${name})
+    _torchext_path_setting(hint ${name})
     if(hint)
       _torchext_torch_libraries_near(found_lib_dir "${hint}")
       set(torch_origin "${hint_origin}")
@@ -31,7 +31,11 @@ macro(_torchext_choose_torch_and_interpreter)
   _torchext_setting(prefix_path CMAKE_PREFIX_PATH)
   string(REPLACE ":" ";" prefix_path "${prefix_path}")
   _torchext_first_torch_libraries(prefix_path_lib_dir ${prefix_path})
-  if(python)
+  # An interpreter that was only a default gives way to that of a torch that is named later.
+  if(
+    python
+    AND NOT (python STREQUAL _TORCHEXT_DEFAULT_PYTHON AND found_lib_dir MATCHES "-packages/torch/lib$")
+  )
     set(python_is_named TRUE)
   else()
     set(python_is_named FALSE)
@@ -135,9 +139,15 @@ function(_torchext_probe_and_import out)
   else()
     # A build that reconfigures itself from another shell must find the same torch.
     set(Python_EXECUTABLE "${python_executable}" CACHE FILEPATH "The interpreter whose torch is the target")
+    if(NOT python_is_named)
+      set_property(CACHE Python_EXECUTABLE PROPERTY VALUE "${python_executable}")
+      set(_TORCHEXT_DEFAULT_PYTHON "${python_executable}" CACHE INTERNAL "")
+    endif()
   endif()
   _torchext_choose_pybind11("${python_pybind11_internals}")
+  set(compiler_id ${CMAKE_CXX_COMPILER_ID})
   _torchext_store_facts(
+    compiler_id
     torch_root
     torch_prefix
     torch_lib_dir

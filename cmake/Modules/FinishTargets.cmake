@@ -2,6 +2,8 @@
 # sources, links, flags and properties that were added after the call all count.
 
 function(_torchext_finish_later target)
+  # A deferred call expands its arguments when it runs; EVAL fixes them now.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _torchext_finish_folder [[${target}]])")
   _torchext_load_facts(targets)
   if(NOT targets)
     # Deferred twice, to run after every other deferred call.
@@ -15,6 +17,12 @@ function(_torchext_finish_later target)
   set_property(GLOBAL APPEND PROPERTY _torchext_targets ${target})
 endfunction()
 
+# What can be seen or done only in the target's own folder.
+function(_torchext_finish_folder target)
+  _torchext_remember_linked_flags(${target})
+  _torchext_add_cuda_test_if_certain(${target})
+endfunction()
+
 function(_torchext_finish_targets)
   _torchext_load_facts(targets)
   foreach(target IN LISTS targets)
@@ -23,7 +31,7 @@ function(_torchext_finish_targets)
   foreach(target IN LISTS targets)
     _torchext_finish_target(${target})
   endforeach()
-  _torchext_avoid_double_registrations()
+  _torchext_finish_consumers()
 endfunction()
 
 function(_torchext_finish_target target)

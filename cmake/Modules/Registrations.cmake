@@ -1,44 +1,95 @@
 # Keeps the op registrations of static and object libraries, exactly once in a process.
 #
 # A linker takes from an archive only what a symbol refers to, and nothing refers to a
-# registration. --whole-archive fails when CMake repeats an archive on the line, so the
-# library's objects themselves go on its consumers' link lines.
+# registration. CMake passes on an object library's objects only to those who name it directly.
+#
+# The target property _TORCHEXT_HELD lists the libraries that a consumer has by another route.
 
-function(_torchext_keep_registrations library objects_of)
-  set(is_held "$<IN_LIST:${objects_of},$<TARGET_PROPERTY:_TORCHEXT_HELD>>")
-  set(objects "$<$<NOT:${is_held}>:$<TARGET_OBJECTS:${objects_of}>>")
-  get_target_property(type ${library} TYPE)
-  if(type STREQUAL "STATIC_LIBRARY")
-    # nvlink takes all of an archive, so the device link must not get the objects too.
-    target_link_options(${library} INTERFACE "$<BUILD_INTERFACE:$<HOST_LINK:${objects}>>")
-  else()
-    set_property(TARGET ${library} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${objects}>")
-  endif()
-  set_property(GLOBAL PROPERTY _torchext_has_kept_objects TRUE)
+function(_torchext_keep_archive library)
+  # A link option appears once and stays out of the device link; $<LINK_LIBRARY> does neither.
+  set(linker "-Wl$<COMMA>")
+  set(
+    whole
+    "SHELL:${linker}--whole-archive \"$<TARGET_FILE:$<TARGET_NAME:${library}>>\" ${linker}--no-whole-archive"
+  )
+  set(is_held "$<IN_LIST:${library},$<TARGET_PROPERTY:_TORCHEXT_HELD>>")
+  target_link_options(${library} INTERFACE "$<$<NOT:${is_held}>:$<HOST_LINK:${whole}>>")
+  set_property(GLOBAL PROPERTY _torchext_has_link_rules TRUE)
 endfunction()
 
-# Tells every consumer which objects it has by another route: a second registration aborts.
-function(_torchext_avoid_double_registrations)
-  _torchext_load_facts(has_kept_objects)
-  if(NOT has_kept_objects)
+function(_torchext_keep_objects library objects_of)
+  set(is_held "$<IN_LIST:${objects_of},$<TARGET_PROPERTY:_TORCHEXT_HELD>>")
+  # Where the library is imported from an export, no target has this name.
+  set(is_wanted "$<AND:$<TARGET_EXISTS:${objects_of}>,$<NOT:${is_held}>>")
+  set_property(
+    TARGET ${library}
+    APPEND
+    PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:$<${is_wanted}:$<TARGET_OBJECTS:${objects_of}>>>"
+  )
+  set_property(GLOBAL PROPERTY _torchext_has_link_rules TRUE)
+endfunction()
+
+# As an option, because CMake keeps only the last mention of a shared library.
+function(_torchext_link_first consumer shared)
+  set(library "-Wl,--push-state,--no-as-needed,-l:$<TARGET_LINKER_FILE_NAME:${shared}>,--pop-state")
+  string(REPLACE "," "$<COMMA>" library "${library}")
+  target_link_options(
+    ${consumer}
+    PRIVATE "$<HOST_LINK:SHELL:\"-L$<TARGET_LINKER_FILE_DIR:${shared}>\" ${library}>"
+  )
+endfunction()
+
+# Tells <consumer> what it must not take again: a second registration aborts.
+function(_torchext_avoid_double_registrations consumer closure)
+  _torchext_property(items ${consumer} LINK_LIBRARIES)
+  string(REGEX MATCHALL "WHOLE_ARCHIVE,[^>]*|--whole-archive;.*--no-whole-archive" whole "${items}")
+  string(REPLACE "," ";" whole "${whole}")
+  set(held ${whole})
+
+  _torchext_of_type(shared_libraries "^SHARED_" ${closure})
+  foreach(shared IN LISTS shared_libraries)
+    _torchext_embedded_libraries(contents ${shared})
+    foreach(library IN LISTS contents)
+      _torchext_property(parts ${library} _TORCHEXT_PARTS)
+      list(APPEND held ${library} ${parts})
+      # Were the archive first on the line, a call into it would pull its registrations in again.
+      _torchext_property(kind ${library} _TORCHEXT_KIND)
+      if(kind AND library IN_LIST closure)
+        _torchext_link_first(${consumer} ${shared})
+      endif()
+    endforeach()
+  endforeach()
+
+  # CMake itself puts the objects that a target names into that target.
+  _torchext_of_type(archives "^STATIC_" ${closure})
+  foreach(target IN LISTS consumer archives)
+    _torchext_property(kind ${target} _TORCHEXT_KIND)
+    if(kind OR target STREQUAL consumer OR target IN_LIST whole)
+      _torchext_named_objects(objects ${target})
+      list(APPEND held ${objects})
+    endif()
+  endforeach()
+  set_property(TARGET ${consumer} PROPERTY _TORCHEXT_HELD ${held})
+endfunction()
+
+# Adjusts every target of the project that links one of ours.
+function(_torchext_finish_consumers)
+  _torchext_load_facts(has_link_rules)
+  if(NOT has_link_rules)
     return()
   endif()
   _torchext_targets_below(targets "${CMAKE_SOURCE_DIR}")
   _torchext_of_type(consumers "^(EXECUTABLE|SHARED_|MODULE_)" ${targets})
   foreach(consumer IN LISTS consumers)
-    _torchext_held_by_shared_libraries(held ${consumer})
-    _torchext_property(items ${consumer} LINK_LIBRARIES)
-    string(REGEX MATCHALL "WHOLE_ARCHIVE,[^>]*|--whole-archive;.*--no-whole-archive" whole "${items}")
-    string(REPLACE "," ";" whole "${whole}")
-    foreach(library IN LISTS held whole)
-      if(TARGET "${library}")
-        _torchext_property(parts ${library} _TORCHEXT_PARTS)
-        set_property(TARGET ${consumer} APPEND PROPERTY _TORCHEXT_HELD ${library} ${parts})
+    _torchext_link_closure(closure ${consumer})
+    _torchext_avoid_double_registrations(${consumer} "${closure}")
+    # A NO_LOADER library has no "lib" to be found by: without a SONAME its path would be recorded.
+    foreach(library IN LISTS closure)
+      _torchext_property(kind ${library} _TORCHEXT_KIND)
+      _torchext_property(loader ${library} _TORCHEXT_LOADER)
+      if(kind STREQUAL "ops" AND NOT loader)
+        set_property(TARGET ${library} PROPERTY NO_SONAME FALSE)
       endif()
     endforeach()
-    # CMake itself links the objects of an object library that is named directly.
-    _torchext_direct_links(direct ${consumer} LINK_LIBRARIES)
-    _torchext_of_type(direct "^OBJECT_" ${direct})
-    set_property(TARGET ${consumer} APPEND PROPERTY _TORCHEXT_HELD ${direct})
   endforeach()
 endfunction()

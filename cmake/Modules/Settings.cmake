@@ -19,6 +19,20 @@ function(_torchext_setting out name)
   set(${out}_origin "${origin}" PARENT_SCOPE)
 endfunction()
 
+# The same for a folder. A relative one starts where cmake was run, as the user typed it.
+function(_torchext_path_setting out name)
+  get_property(type CACHE ${name} PROPERTY TYPE)
+  if(type STREQUAL "UNINITIALIZED")
+    set(${name} "" CACHE PATH "") # keeps the value, and makes it absolute
+  endif()
+  if(NOT "$ENV{${name}}" STREQUAL "" AND DEFINED ENV{PWD})
+    get_filename_component(absolute "$ENV{${name}}" ABSOLUTE BASE_DIR "$ENV{PWD}")
+    set(ENV{${name}} "${absolute}")
+  endif()
+  _torchext_setting(${out} ${name})
+  return(PROPAGATE ${out} ${out}_origin)
+endfunction()
+
 # file(GLOB) below a folder whose own name may hold glob characters.
 function(_torchext_glob out folder pattern)
   string(REGEX REPLACE "([][*?])" "[\\1]" folder "${folder}")

@@ -30,6 +30,10 @@ function(_torchext_test_driver out target)
 endfunction()
 
 function(_torchext_add_cuda_test target)
+  _torchext_property(has_test ${target} _TORCHEXT_HAS_CUDA_TEST)
+  if(has_test)
+    return()
+  endif()
   _torchext_test_driver(driver ${target})
   # The driver runs the smoke kernel, then the rest of the command with the GPU's capability appended.
   add_test(
@@ -41,6 +45,18 @@ function(_torchext_add_cuda_test target)
   )
   set_tests_properties(${target}.cuda PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
   set_property(TARGET ${target} PROPERTY _TORCHEXT_HAS_CUDA_TEST TRUE)
+endfunction()
+
+# A test belongs to the folder that adds it, so this is tried before the project is finished.
+function(_torchext_add_cuda_test_if_certain target)
+  _torchext_property(tested ${target} _TORCHEXT_TESTED)
+  _torchext_embedded_libraries(libraries ${target})
+  foreach(library IN LISTS target libraries)
+    _torchext_sources_in(cuda_sources ${library} CUDA cu)
+    if(tested AND cuda_sources)
+      _torchext_add_cuda_test(${target})
+    endif()
+  endforeach()
 endfunction()
 
 function(_torchext_add_tests target ops user_test)
@@ -56,10 +72,7 @@ function(_torchext_add_tests target ops user_test)
   add_test(NAME ${target}.load COMMAND ${driver} load ${ops})
 
   # Now if that is known, so that set_tests_properties can follow the call.
-  _torchext_sources_in(cuda_sources ${target} CUDA cu)
-  if(cuda_sources)
-    _torchext_add_cuda_test(${target})
-  endif()
+  _torchext_add_cuda_test_if_certain(${target})
 
   if(NOT user_test)
     return()
@@ -100,10 +113,7 @@ function(_torchext_add_smoke_kernel target)
   foreach(library IN LISTS target ARGN)
     set_property(TARGET ${target} APPEND PROPERTY _TORCHEXT_KERNEL_FILES "$<TARGET_FILE:${library}>")
   endforeach()
-  _torchext_property(has_test ${target} _TORCHEXT_HAS_CUDA_TEST)
-  if(NOT has_test)
-    _torchext_add_cuda_test(${target})
-  endif()
+  _torchext_add_cuda_test(${target})
 endfunction()
 
 # Builds the programs that <target>'s tests run, if the project runs tests.

@@ -1,5 +1,18 @@
 # Adds our defaults where the user's own flags leave room for them.
 
+# Notes the flags that <target> gets from what it links. An imported target may be visible
+# in the target's folder alone, so what was seen there is kept.
+function(_torchext_remember_linked_flags target)
+  _torchext_link_closure(closure ${target})
+  list(FILTER closure EXCLUDE REGEX "^TorchExtension::")
+  foreach(library IN LISTS closure)
+    foreach(name IN ITEMS COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS)
+      _torchext_property(value ${library} INTERFACE_${name})
+      set_property(TARGET ${target} APPEND_STRING PROPERTY _TORCHEXT_LINKED_FLAGS " ${value}")
+    endforeach()
+  endforeach()
+endfunction()
+
 # Sets <out> to the flags and macros that the user gives to <target>'s sources in <language>,
 # separated by spaces. Those that hang on a condition that is not known yet are left out.
 function(_torchext_user_flags out target language)
@@ -15,14 +28,9 @@ function(_torchext_user_flags out target language)
     _torchext_property(value ${target} ${name})
     string(APPEND flags " ${value}")
   endforeach()
-  _torchext_link_closure(closure ${target})
-  list(FILTER closure EXCLUDE REGEX "^TorchExtension::")
-  foreach(library IN LISTS closure)
-    foreach(name IN ITEMS COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS)
-      _torchext_property(value ${library} INTERFACE_${name})
-      string(APPEND flags " ${value}")
-    endforeach()
-  endforeach()
+  _torchext_remember_linked_flags(${target})
+  _torchext_property(linked_flags ${target} _TORCHEXT_LINKED_FLAGS)
+  string(APPEND flags " ${linked_flags}")
   _torchext_evaluate(flags "${flags}" ${language} 0)
   string(REGEX REPLACE ";|SHELL:" " " flags "${flags}")
   set(${out} " ${flags} " PARENT_SCOPE)

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, Iterator
 
 import torch
 
-_LIBRARY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "@library_name@")
+_LIBRARY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "@LIBRARY_NAME@")
 _RELEASE = r"\d+\.\d+\.\d+(\.post\d+)?(\+(cpu|cu\d+|rocm\d|xpu)[a-z0-9.]*)?"
 _PT_NOTE = 4
 _LARGEST_NOTE_SEGMENT = 1 << 20

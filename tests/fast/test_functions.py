@@ -20,6 +20,7 @@ REFUSALS = {
     "torch_add_extension(e PYTHON_MODULE USE_SABI 3.99 SOURCES plain.cpp)": "USE_SABI is 3.99",
     "torch_add_extension(a-b PYTHON_MODULE SOURCES plain.cpp)": 'cannot import the name "a-b"',
     "torch_add_extension(a.b SOURCES plain.cpp)": 'cannot import the name "a.b"',
+    EXTENSION + 'set_property(TARGET e PROPERTY PREFIX "")': "with an empty PREFIX",
     "torch_add_library(l STATIC SHARED SOURCES plain.cpp)": "not STATIC and SHARED",
     "torch_add_extension(e SOURCES kernel.cu)": "e [cuda-missing]: CUDA is needed, but torch 2.11.0",
     EXTENSION + "target_sources(e PRIVATE kernel.cu)": "e [cuda-missing]",
@@ -49,7 +50,7 @@ def test_optional_cuda_is_left_out_with_a_cpu_torch_and_says_so(project):
     output = project.write("""
     torch_add_library(kernels CUDA_SOURCES kernel.cu)
     torch_add_extension(e SOURCES plain.cpp $<$<BOOL:${TorchExtension_CUDA_FOUND}>:a.cu b.cu c.cu>
-                        CUDA_SOURCES kernel.cu CUDA_DEFINITIONS WITH_CUDA)
+                        $<$<TARGET_EXISTS:TorchExtension::cuda>:d.cu> CUDA_SOURCES kernel.cu CUDA_DEFINITIONS WITH_CUDA)
     torch_add_cuda_sources(e CUDA_ARCHITECTURES 9.0 SOURCES special_kernel.cu DEFINITIONS SPECIAL)
     target_link_libraries(e kernels)
     """).configure()
@@ -68,6 +69,14 @@ def test_optional_cuda_is_left_out_with_a_cpu_torch_and_says_so(project):
         ("target_compile_options(e PRIVATE -Os -fno-openmp -std=c++20)", ["-Os", "-std=c++20"]),
         (
             "target_compile_options(e PRIVATE $<$<CONFIG:Debug>:-O0>)",
+            ["-O3", "-fopenmp", "-std=c++17"],
+        ),
+        (
+            "target_compile_options(e PRIVATE $<$<CXX_COMPILER_ID:GNU>:-std=c++20 -fno-openmp>)",
+            ["-O3", "-std=c++20"],
+        ),
+        (
+            "target_compile_options(e PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-O2 -stdlib=libc++>)",
             ["-O3", "-fopenmp", "-std=c++17"],
         ),
         ("target_compile_features(e PRIVATE cxx_std_20)", ["-O3", "-fopenmp", "-std=c++20"]),
@@ -108,18 +117,19 @@ def test_c_sources_that_cmake_would_drop_are_refused(project):
 
 def test_registrations_survive_linking_exactly_once(project):
     project.write("""
-    foreach(pair static:STATIC inner:STATIC object:OBJECT deep:OBJECT shared:SHARED unused:STATIC)
+    foreach(pair static:STATIC inner:STATIC object:OBJECT deep:OBJECT archived:OBJECT shared:SHARED unused:STATIC)
       string(REPLACE ":" ";" pair ${pair})
       list(GET pair 0 name)
       torch_add_library(${pair} SOURCES announce.cpp)
-      target_compile_definitions(${name} PRIVATE NAME="${name}")
+      target_compile_definitions(${name} PRIVATE NAME="${name}" SYMBOL=announced_${name})
     endforeach()
     add_library(ns::static ALIAS static)
-    target_link_libraries(static PRIVATE inner)
+    target_link_libraries(static PRIVATE inner archived)
     target_link_libraries(object PUBLIC deep)
     target_link_libraries(shared PUBLIC inner)
     torch_add_extension(e SOURCES plain.cpp)
     target_link_libraries(e inner ns::static object shared $<$<CONFIG:Debug>:unused>)
+    target_link_options(e PRIVATE LINKER:-u,announced_inner)
     add_executable(linked main.cpp)
     target_link_libraries(linked e)
     add_executable(alone main.cpp)
@@ -133,9 +143,64 @@ def test_registrations_survive_linking_exactly_once(project):
     def registered(program):
         return sorted(run(project.build_dir / program).split()[1::2])
 
-    assert registered("linked") == ["deep", "inner", "object", "shared", "static"]
-    assert registered("alone") == ["inner", "static"]
+    assert registered("linked") == ["archived", "deep", "inner", "object", "shared", "static"]
+    assert registered("alone") == ["archived", "inner", "static"]
     assert registered("whole") == ["inner"]
+
+
+def test_an_exported_static_library_keeps_its_registrations(stand_in, project_on, tmp_path):
+    torch = stand_in()
+    provider = project_on(torch, "a provider").write("""
+    torch_add_library(h SOURCES announce.cpp)
+    target_compile_definitions(h PRIVATE NAME="exported")
+    install(TARGETS h EXPORT x)
+    install(EXPORT x NAMESPACE x:: DESTINATION cmake)
+    export(EXPORT x NAMESPACE x:: FILE x.cmake)
+    """)
+    provider.make().install(tmp_path / "prefix")
+    for name, folder in {
+        "built": provider.build_dir,
+        "installed": tmp_path / "prefix/cmake",
+    }.items():
+        body = f'include("{folder}/x.cmake")\nadd_executable(p main.cpp)\ntarget_link_libraries(p x::h)'
+        assert (
+            run(project_on(torch, name).write(body).make().build_dir / "p")
+            == "registered exported\n"
+        )
+
+
+def test_a_program_that_links_a_library_without_a_loader_runs_anywhere(project):
+    project.write("""
+    torch_add_extension(e NO_LOADER SOURCES plain.cpp)
+    set_property(TARGET e PROPERTY LIBRARY_OUTPUT_DIRECTORY sub)
+    add_executable(p main.cpp)
+    target_link_libraries(p e)
+    """).make()
+    assert "e.so" in inspect(project.build_dir / "p")["binary"]["needed"]
+    run(project.build_dir / "p", cwd="/")
+
+
+def test_flags_of_a_target_imported_in_a_subfolder_count(project):
+    write(
+        project.source / "sub/CMakeLists.txt",
+        """
+    add_library(old INTERFACE IMPORTED)
+    target_compile_definitions(old INTERFACE _GLIBCXX_USE_CXX11_ABI=0)
+    torch_add_extension(e SOURCES ../plain.cpp)
+    target_link_libraries(e old)
+    """,
+    )
+    assert "e [cxx11-abi]" in project.write("add_subdirectory(sub)").refusal()
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_deleted_loader_comes_back_under_its_plain_name(stand_in, project_on, generator):
+    project = project_on(stand_in(), "a földer", generator=generator).write(EXTENSION)
+    project.make("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_DEBUG_POSTFIX=_d")
+    (project.build_dir / "e.py").unlink()
+    project.build()
+    assert '"libe.so"' in (project.build_dir / "e.py").read_text()
+    assert "loader" not in project.build()
 
 
 def test_an_install_holds_no_build_path_and_works_when_moved(stand_in, project_on, tmp_path):

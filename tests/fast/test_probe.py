@@ -51,6 +51,18 @@ def test_a_reconfigure_from_another_shell_keeps_the_torch(stand_in, tmp_path):
     assert project.results()["TORCH_VERSION"] == "2.9.1"
 
 
+def test_a_torch_named_later_by_a_relative_path_brings_its_interpreter(
+    stand_in, tmp_path, monkeypatch
+):
+    project = Project(tmp_path / "p").write()
+    project.configure(env={"VIRTUAL_ENV": stand_in("first").prefix})
+    stand_in("second", version="2.9.1")
+    monkeypatch.chdir(tmp_path)
+    project.configure("-DTorch_ROOT=second")
+    results = project.results()
+    assert (results["TORCH_VERSION"], results["Python_FOUND"]) == ("2.9.1", "TRUE")
+
+
 def test_an_interpreter_with_another_torch_is_not_used(stand_in, project):
     other = stand_in("other", version="2.9.1")
     project.write().configure(f"-DTorch_ROOT={other.root}")

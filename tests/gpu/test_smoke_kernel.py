@@ -23,7 +23,7 @@ def test_every_way_of_building_kernels(cuda_torch, cuda_project, capability):
 
     results = {name: result(name, "run_kernel") for name in ARCHITECTURES}
     assert results == {name: -1 if name == "wrong" else 42 for name in ARCHITECTURES}
-    special = {"split": 43, "helped": 43, "stranded": -1}
+    special = {"split": 43, "helped": 43, "via_objects": 43, "stranded": -1}
     assert {name: result(name, "run_special_kernel") for name in special} == special
 
     verdicts = {

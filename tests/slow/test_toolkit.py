@@ -131,6 +131,30 @@ def test_nvccs_default_that_cmake_cached_is_not_taken_for_a_choice(cuda_project)
     assert cuda_project.results()["CUDA_ARCHITECTURES"] == default
 
 
+def test_a_list_that_is_cached_after_find_package_counts_at_once(cuda_project):
+    cuda_project.write('set(CMAKE_CUDA_ARCHITECTURES 86 CACHE STRING "")\n' + KERNEL).configure()
+    assert [flag for flag in cuda_project.flags("kernel.cu") if "sm_86" in flag]
+
+
+def test_the_cuda_test_is_added_in_its_own_folder(cuda_project):
+    body = "enable_testing()\ntorch_add_extension(e SOURCES ../plain.cpp)\ntarget_sources(e PRIVATE ../kernel.cu)"
+    write(cuda_project.source / "sub/CMakeLists.txt", body)
+    cuda_project.write("add_subdirectory(sub)").configure()
+    assert "e.cuda" in (cuda_project.build_dir / "sub/CTestTestfile.cmake").read_text()
+
+
+def test_a_toolkit_that_the_project_found_first_is_kept_or_refused(cuda_project, tmp_path):
+    find = "find_package(CUDAToolkit REQUIRED)\nfind_package(TorchExtension REQUIRED)\n"
+    assert (
+        "from an earlier find_package(CUDAToolkit)"
+        in cuda_project.write(KERNEL, find=find).configure()
+    )
+    nvcc_claiming(f"{nvcc_release()}.999", tmp_path / "other")
+    assert "an earlier find_package(CUDAToolkit) took the libraries" in cuda_project.refusal(
+        env={"CUDA_HOME": tmp_path / "other"}
+    )
+
+
 def test_an_architecture_that_cannot_be_built_is_refused_with_the_choices(cuda_project):
     cuda_project.write(KERNEL)
     causes = {

@@ -4,3 +4,7 @@
 namespace {
 [[maybe_unused]] const int kAnnounced = std::puts("registered " NAME);
 }
+
+#ifdef SYMBOL
+extern "C" void SYMBOL() {}
+#endif

@@ -36,6 +36,20 @@ set_property(TARGET old_kernels PROPERTY CUDA_ARCHITECTURES 7.5)
 torch_add_extension(stranded SOURCES kernel.cu CUDA_ARCHITECTURES 9.0)
 target_link_libraries(stranded PRIVATE old_kernels)
 
+torch_add_library(objects OBJECT SOURCES kernel.cu)
+torch_add_cuda_sources(objects CUDA_ARCHITECTURES 9.0a SOURCES special_kernel.cu)
+torch_add_extension(via_objects SOURCES plain.cpp)
+target_link_libraries(via_objects PRIVATE objects)
+
+add_library(plain_objects OBJECT kernel.cu)
+set_property(TARGET plain_objects PROPERTY POSITION_INDEPENDENT_CODE ON)
+torch_add_extension(listed_objects SOURCES $<TARGET_OBJECTS:plain_objects>)
+
+configure_file(kernel.cu flagged.cu COPYONLY)
+set_property(SOURCE "${PROJECT_BINARY_DIR}/flagged.cu" PROPERTY COMPILE_OPTIONS -gencode=arch=compute_86,code=sm_86)
+torch_add_extension(per_source SOURCES "${PROJECT_BINARY_DIR}/flagged.cu" CUDA_ARCHITECTURES 9.0)
+target_include_directories(per_source PRIVATE .)
+
 torch_add_library(shared_kernels SHARED SOURCES kernel.cu)
 torch_add_extension(via_shared SOURCES plain.cpp)
 target_link_libraries(via_shared PRIVATE shared_kernels)
@@ -54,6 +68,9 @@ ARCHITECTURES = {
     "separable": "sm_80 compute_80",
     "helped": "sm_80 sm_90 sm_90a compute_90",
     "stranded": "sm_75 sm_90",
+    "via_objects": "sm_80 sm_90 sm_90a compute_90",
+    "listed_objects": "sm_80 sm_90 compute_90",
+    "per_source": "sm_86 sm_90",
     "via_shared": "sm_80 sm_90 compute_90",
 }
 
