@@ -7,7 +7,8 @@ need_test_tools
 need_package clang-tidy has clang-tidy
 need_package shellcheck has shellcheck
 # Pinned, because formatters change their minds between releases.
-need_venv linters gersemi==0.29.2 mypy==2.5.0 ruff==0.17.8 clang-format==23.1.8
+need_venv linters gersemi==0.29.2 mypy==2.5.0 ruff==0.17.8 clang-format==23.1.8 \
+  'cuda-toolkit[crt,cudart]==13.0.2'
 PATH=$TORCHEXT_ENVS/linters/bin:$PATH
 
 # each PATTERN... -- COMMAND...: runs the command on the files that git knows or would add.
@@ -39,6 +40,8 @@ each '*.sh' .ci/run -- shellcheck --external-sources
 
 say "clang-tidy"
 need_torch
+cuda_headers=("$TORCHEXT_ENVS"/linters/lib/*/site-packages/nvidia/cu13/include)
 cmake -S tests/lint -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ \
-  "-DTorchExtension_DIR=$root/cmake" "-DPython_EXECUTABLE=$torch_python" -DTORCH_EXTENSION_CUDA=OFF
+  "-DTorchExtension_DIR=$root/cmake" "-DPython_EXECUTABLE=$torch_python" -DTORCH_EXTENSION_CUDA=OFF \
+  "-DCUDA_HEADERS=${cuda_headers[0]}"
 each '*.cpp' -- -n 1 -P "$(nproc)" clang-tidy --quiet -p build/lint

@@ -36,6 +36,7 @@ foreach(
     FinishCuda
     Fingerprint
     Loader
+    LaunchGuard
     SmokeTests
     Install
 )

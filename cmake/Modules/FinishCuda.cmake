@@ -131,6 +131,7 @@ endfunction()
 # For the device code in <target>'s file, sets
 #   general_codes  the architectures of kernels that are meant for every GPU of the build
 #   part_codes     one comma-separated list for each torch_add_cuda_sources that is built
+#   all_codes      the architectures of both
 function(_torchext_embedded_architectures target)
   _torchext_embedded_libraries(libraries ${target})
   set(general_codes "")
@@ -147,7 +148,9 @@ function(_torchext_embedded_architectures target)
   endforeach()
   _torchext_sort_architectures(general_codes ${general_codes})
   list(REMOVE_DUPLICATES part_codes)
-  return(PROPAGATE general_codes part_codes)
+  string(REPLACE "," ";" all_codes "${general_codes};${part_codes}")
+  _torchext_sort_architectures(all_codes ${all_codes})
+  return(PROPAGATE general_codes part_codes all_codes)
 endfunction()
 
 function(_torchext_repair_depfiles target)
@@ -182,11 +185,11 @@ function(_torchext_finish_cuda out target)
   # With no kernel of its own, it still needs a list for the device link and the smoke kernel.
   _torchext_of_type(shared_libraries "^SHARED_" ${closure})
   set(linked_codes ${general_codes})
-  set(has_kernels ${general_codes} ${part_codes})
+  set(has_kernels ${all_codes})
   foreach(library IN LISTS shared_libraries)
     _torchext_embedded_architectures(${library})
     list(APPEND linked_codes ${general_codes})
-    list(APPEND has_kernels ${general_codes} ${part_codes})
+    list(APPEND has_kernels ${all_codes})
   endforeach()
   _torchext_property(wanted ${target} _TORCHEXT_WANTED)
   if(has_kernels AND NOT wanted)

@@ -17,6 +17,18 @@ function(_torchext_link target library)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${library})
 endfunction()
 
+# Compiles runtime/<name> into <target>, apart from the user's sources, and sets <out> to its path.
+function(_torchext_add_runtime_source out target name)
+  _torchext_package_file(source runtime/${name})
+  target_sources(${target} PRIVATE "${source}")
+  set_source_files_properties(
+    "${source}"
+    TARGET_DIRECTORY ${target}
+    PROPERTIES SKIP_PRECOMPILE_HEADERS TRUE SKIP_UNITY_BUILD_INCLUSION TRUE
+  )
+  set(${out} "${source}" PARENT_SCOPE)
+endfunction()
+
 # Whether CUDA_SOURCES and their kin are built. Only a CPU torch or the user may leave them out.
 function(_torchext_builds_optional_cuda out target)
   _torchext_load_facts(torch_cuda_version cuda_wanted)
@@ -68,8 +80,7 @@ function(_torchext_set_up_target target kind)
     # CMake refuses a library with no source, which is what CUDA_SOURCES alone give under a CPU torch.
     _torchext_property(sources ${target} SOURCES)
     if(NOT sources)
-      _torchext_package_file(empty runtime/empty.cpp)
-      target_sources(${target} PRIVATE "${empty}")
+      _torchext_add_runtime_source(source ${target} empty.cpp)
     endif()
   endif()
   _torchext_finish_later(${target})

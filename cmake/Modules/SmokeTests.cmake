@@ -101,13 +101,7 @@ endfunction()
 
 # Builds the smoke kernel into <target>. The kernels of <shared library>... are checked along with its own.
 function(_torchext_add_smoke_kernel target)
-  _torchext_package_file(source runtime/smoke_kernel.cu)
-  target_sources(${target} PRIVATE "${source}")
-  set_source_files_properties(
-    "${source}"
-    TARGET_DIRECTORY ${target}
-    PROPERTIES SKIP_PRECOMPILE_HEADERS TRUE SKIP_UNITY_BUILD_INCLUSION TRUE
-  )
+  _torchext_add_runtime_source(source ${target} smoke_kernel.cu)
   _torchext_property(wanted ${target} _TORCHEXT_WANTED)
   set_property(TARGET ${target} PROPERTY _TORCHEXT_CODES "${wanted}")
   foreach(library IN LISTS target ARGN)

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 
 namespace {
 
@@ -66,12 +67,10 @@ int torchext_cuda_smoke_test(int* capability) {
   *capability = gpu.major * 10 + gpu.minor;
 
   int squares[kThreads] = {};
-  error = run_kernel(squares);
-  if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion) {
-    std::fprintf(stderr,
-                 "[gpu-arch]: the library has no code that runs on %s (%d.%d): %s.\n"
-                 "Rebuild with %d.%d in TORCH_CUDA_ARCH_LIST, or in the target's own list.\n",
-                 gpu.name, gpu.major, gpu.minor, cudaGetErrorString(error), gpu.major, gpu.minor);
+  try {
+    error = run_kernel(squares);
+  } catch (const std::exception& from_launch_guard) {
+    std::fprintf(stderr, "%s\n", from_launch_guard.what());
     return kFailed;
   }
   if (error != cudaSuccess) {

@@ -2,14 +2,8 @@
 
 import pytest
 
-from support import fingerprint, run
+from support import fingerprint
 from support.cuda_zoo import ARCHITECTURES, CANNOT_RUN_ON_90, OPTIONS, ZOO
-
-
-@pytest.fixture
-def capability(torch_python):
-    code = "import torch; print('%d%d' % torch.cuda.get_device_capability())"
-    return run(torch_python, "-c", code).split()[-1]
 
 
 def test_every_way_of_building_kernels(cuda_torch, cuda_project, capability):
@@ -30,7 +24,7 @@ def test_every_way_of_building_kernels(cuda_torch, cuda_project, capability):
         f"{name}.cuda": "failed" if name in CANNOT_RUN_ON_90 else "passed" for name in ARCHITECTURES
     }
     assert cuda_project.ctest("-L", "gpu", status=None) == verdicts, cuda_project.log
-    assert "[gpu-arch]: the library has no code that runs on" in cuda_project.log
+    assert "wrong [gpu-arch]: this kernel has no code that runs on" in cuda_project.log
     assert "[gpu-arch]: some of its kernels are built for sm_75 only" in cuda_project.log
 
 

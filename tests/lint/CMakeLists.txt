@@ -14,4 +14,10 @@ file(
 )
 torch_add_extension(everything PYTHON_MODULE NO_TESTS SOURCES ${sources})
 target_include_directories(everything PRIVATE "${root}/src")
-target_compile_definitions(everything PRIVATE NAME="name" TORCHEXT_VERSION="0")
+target_compile_definitions(
+  everything
+  PRIVATE NAME="name" TORCHEXT_VERSION="0" TORCHEXT_NAME="name" TORCHEXT_ARCHITECTURES="sm_90"
+)
+
+# The launch guard needs the runtime's header, which NVIDIA's wheel provides on any machine.
+target_include_directories(everything SYSTEM PRIVATE "${CUDA_HEADERS}")

@@ -3,6 +3,7 @@
 import os
 
 from support import ENVS, fingerprint, inspect
+from support.launch_guard import check_with_failing_runtime
 
 KERNEL = "torch_add_extension(e SOURCES kernel.cu CUDA_ARCHITECTURES 9.0)\n"
 CONDA_ON_PATH = {"PATH": f"{os.environ['PATH']}:{ENVS}/cuda-12/targets/x86_64-linux/bin"}
@@ -54,3 +55,9 @@ def test_device_lto_has_no_ptx_and_the_fingerprint_says_so(stand_in, project_on)
     report = inspect(project.build_dir / "libe.so")
     assert report["binary"]["architectures"] == ["sm_80", "sm_90"]
     assert report["fingerprint"]["cuda"]["architectures"] == ["sm_80", "sm_90"]
+
+
+def test_the_launch_guard_under_cuda_12(stand_in, project_on):
+    torch = stand_in(cuda="12.9")
+    project = project_on(torch, env={"CUDA_HOME": ENVS / "cuda-12"})
+    check_with_failing_runtime(torch, project, ENVS / "cuda-12/bin/nvcc")

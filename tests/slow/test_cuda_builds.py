@@ -5,6 +5,7 @@ import pytest
 from support import NVCC, SOURCES, TORCHEXT, fingerprint, inspect, needs_nvcc, nvcc_release, run
 from support.binaries import cuobjdump_architectures
 from support.cuda_zoo import ARCHITECTURES, CANNOT_RUN_ON_90, OPTIONS, ZOO
+from support.launch_guard import check_with_failing_runtime
 from support.project import CMAKES, Project
 from support.stand_in import StandIn
 
@@ -111,3 +112,7 @@ def test_inspect_reads_compressed_code_that_others_built(tmp_path):
     flags = ["-shared", "-Xcompiler=-fPIC", "-Xfatbin=-compress-all", "-arch=sm_86"]
     run(NVCC, *flags, "-cudart=none", SOURCES / "kernel.cu", "-o", tmp_path / "other.so")
     assert inspect(tmp_path / "other.so")["binary"]["architectures"] == ["sm_86", "compute_86"]
+
+
+def test_a_launch_without_code_for_the_gpu_raises(cuda_torch, cuda_project):
+    check_with_failing_runtime(cuda_torch, cuda_project, NVCC)

@@ -1,13 +1,17 @@
 #pragma once
 
-// What the kernel stores, or -1 if it did not run.
+#include <stdexcept>
+
+// What the kernel stores, or -1 if the launch guard refuses it.
 inline int launch(void (*kernel)(int*)) {
-  int result = -1;
+  int result = 0;
   int* on_device = nullptr;
   cudaMalloc(&on_device, sizeof result);
-  kernel<<<1, 1>>>(on_device);
-  if (cudaGetLastError() == cudaSuccess) {
+  try {
+    kernel<<<1, 1>>>(on_device);
     cudaMemcpy(&result, on_device, sizeof result, cudaMemcpyDeviceToHost);
+  } catch (const std::runtime_error&) {
+    result = -1;
   }
   cudaFree(on_device);
   return result;
