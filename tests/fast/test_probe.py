@@ -142,6 +142,15 @@ def test_a_required_component_is_insisted_on(project, component, reason):
     assert reason in project.write(find=find).refusal()
 
 
+def test_a_module_needs_pythons_development_files(stand_in, project_on):
+    torch = stand_in()
+    (torch.root / "lib/libtorch_python.so").unlink()
+    project = project_on(torch).write(
+        "torch_add_extension(m PYTHON_MODULE SOURCES native_module.cpp)"
+    )
+    assert "libtorch_python.so is missing" in project.refusal()
+
+
 def test_two_torches_in_one_build_are_refused(stand_in, project):
     project.write(
         f'set(Torch_ROOT "{stand_in("other").root}")\nfind_package(TorchExtension REQUIRED)'

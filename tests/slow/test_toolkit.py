@@ -190,3 +190,22 @@ def test_a_bad_list_in_the_environment_stops_only_targets_that_use_it(cuda_proje
 def test_bad_architectures_for_some_sources_are_refused(cuda_project, architectures, cause):
     call = f"torch_add_cuda_sources(e CUDA_ARCHITECTURES {architectures} SOURCES special_kernel.cu)"
     assert f"e [gpu-arch]: {cause}" in cuda_project.write(KERNEL + call).refusal()
+
+
+def test_a_bad_cmake_variable_is_refused_though_no_target_needs_cuda(cuda_project):
+    cuda_project.write()
+    assert "TorchExtension [gpu-arch]" in cuda_project.refusal("-DTORCH_CUDA_ARCH_LIST=2.0")
+    assert "TorchExtension [cuda-missing]" in cuda_project.refusal("-DCUDAToolkit_ROOT=/nowhere")
+
+
+def test_a_torch_whose_gpus_the_toolkit_cannot_build_needs_a_list(stand_in, project_on):
+    error = project_on(stand_in(cuda=nvcc_release(), sm=(20,))).write(KERNEL).refusal()
+    assert "torch's own list holds no architecture that this toolkit can build" in error
+
+
+def test_a_raw_native_flag_without_a_gpu_is_refused(cuda_project):
+    cuda_project.write(
+        KERNEL + "target_compile_options(e PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-arch=native>)"
+    )
+    error = cuda_project.refusal(env={"CUDA_VISIBLE_DEVICES": ""})
+    assert "e [gpu-arch]: its flag -arch=native asks for this machine's GPUs" in error
