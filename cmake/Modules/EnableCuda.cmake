@@ -4,7 +4,10 @@
 function(_torchext_forget_other_toolkit nvcc host)
   _torchext_load_facts(toolkit_version)
   set(identity "${nvcc}|${toolkit_version}|${host}")
-  if(NOT "${_TORCHEXT_ENABLED_TOOLKIT}" STREQUAL identity)
+  if(
+    NOT "${_TORCHEXT_ENABLED_TOOLKIT}" STREQUAL identity
+    AND (DEFINED _TORCHEXT_ENABLED_TOOLKIT OR DEFINED CACHE{CUDAToolkit_BIN_DIR})
+  )
     file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
     _torchext_scratch_dir(links cuda-libraries)
     file(REMOVE_RECURSE "${links}")

@@ -59,6 +59,16 @@ def test_ops_example(install, ops_built_for):
     assert ("myops.cuda" in outcomes) == install.startswith("pip")
 
 
+def test_ops_example_with_clang_and_another_generator(tmp_path):
+    folder = tmp_path / "my prøject"
+    project = Project(
+        folder, *options("pip-2.11"), source=ROOT / "examples/ops", generator="Unix Makefiles"
+    )
+    outcomes = project.make("-DCMAKE_CXX_COMPILER=clang++", "-DTORCH_CUDA_ARCH_LIST=9.0").ctest()
+    assert outcomes["myops.load"] == outcomes["myops.test"] == "passed"
+    assert "Building" not in project.build()
+
+
 def test_the_default_architectures_are_torchs_plus_ptx(ops_built_for):
     library = ops_built_for("pip-2.11").build_dir / "libmyops.so"
     expected = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"]
