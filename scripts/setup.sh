@@ -78,7 +78,7 @@ need_torch() {
       return
     fi
   done
-  say "The active Python has no torch: using the newest wheel (several GB, downloaded once)"
+  say "The active Python has no torch: using the newest wheel (several GB, fetched once)"
   need_venv pip-newest torch numpy
   torch_python=$TORCHEXT_ENVS/pip-newest/bin/python
 }
