@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tests every supported kind of torch install, and three real extensions. Arguments go to pytest.
-# The installs take about 35 GB, in $TORCHEXT_ENVS.
+# The installs take about 30 GB, in $TORCHEXT_ENVS.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
