@@ -39,9 +39,8 @@ function(_torchext_torch_requirement out build)
   endif()
 endfunction()
 
-function(_torchext_cuda_fingerprint out target)
+function(_torchext_cuda_fingerprint out all_codes part_codes)
   _torchext_load_facts(toolkit_version)
-  _torchext_embedded_architectures(${target})
   _torchext_json_strings(architectures ${all_codes})
   set(json "{\"toolkit\": \"${toolkit_version}\", \"architectures\": ${architectures}, \"subsets\": []}")
   foreach(part IN LISTS part_codes)
@@ -53,7 +52,7 @@ function(_torchext_cuda_fingerprint out target)
   set(${out} "${json}" PARENT_SCOPE)
 endfunction()
 
-function(_torchext_fill_fingerprint target uses_cuda)
+function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
   _torchext_load_facts(
     torch_version
     torch_build
@@ -91,7 +90,7 @@ function(_torchext_fill_fingerprint target uses_cuda)
   )
   string(JSON json SET "${json}" requires "{\"torch\": ${torch_range}, \"cxx11_abi\": ${abi}}")
   if(uses_cuda)
-    _torchext_cuda_fingerprint(cuda ${target})
+    _torchext_cuda_fingerprint(cuda "${all_codes}" "${part_codes}")
     string(JSON json SET "${json}" cuda "${cuda}")
     string(REGEX MATCH "^[0-9]+" cuda_major "${torch_cuda_version}")
     string(JSON json SET "${json}" requires cuda_major ${cuda_major})

@@ -19,7 +19,9 @@ endfunction()
 
 # What can be seen or done only in the target's own folder.
 function(_torchext_finish_folder target)
-  _torchext_remember_linked_flags(${target})
+  # An imported target may be visible here alone.
+  _torchext_linked_flags(flags ${target})
+  set_property(TARGET ${target} PROPERTY _TORCHEXT_LINKED_FLAGS "${flags}")
   _torchext_add_cuda_test_if_certain(${target})
 endfunction()
 
@@ -69,8 +71,9 @@ function(_torchext_finish_target target)
   endif()
   get_target_property(type ${target} TYPE)
   if(type MATCHES "^(SHARED|MODULE)_")
-    _torchext_fill_fingerprint(${target} ${uses_cuda})
-    _torchext_add_launch_guard(${target})
+    _torchext_embedded_architectures(${target})
+    _torchext_fill_fingerprint(${target} ${uses_cuda} "${all_codes}" "${part_codes}")
+    _torchext_add_launch_guard(${target} "${all_codes}")
     _torchext_set_install_rpath(${target})
   endif()
 endfunction()

@@ -1,7 +1,6 @@
 # Builds runtime/launch_guard.cpp into a library that holds kernels.
 
-function(_torchext_add_launch_guard target)
-  _torchext_embedded_architectures(${target})
+function(_torchext_add_launch_guard target all_codes)
   if(NOT all_codes)
     return()
   endif()

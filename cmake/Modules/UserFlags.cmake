@@ -1,16 +1,17 @@
 # Adds our defaults where the user's own flags leave room for them.
 
-# Notes the flags that <target> gets from what it links. An imported target may be visible
-# in the target's folder alone, so what was seen there is kept.
-function(_torchext_remember_linked_flags target)
+# The flags that <target> gets from what it links, as far as the current folder can see.
+function(_torchext_linked_flags out target)
   _torchext_link_closure(closure ${target})
   list(FILTER closure EXCLUDE REGEX "^TorchExtension::")
+  set(flags "")
   foreach(library IN LISTS closure)
     foreach(name IN ITEMS COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS)
       _torchext_property(value ${library} INTERFACE_${name})
-      set_property(TARGET ${target} APPEND_STRING PROPERTY _TORCHEXT_LINKED_FLAGS " ${value}")
+      string(APPEND flags " ${value}")
     endforeach()
   endforeach()
+  set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
 # Sets <out> to the flags and macros that the user gives to <target>'s sources in <language>,
@@ -28,9 +29,9 @@ function(_torchext_user_flags out target language)
     _torchext_property(value ${target} ${name})
     string(APPEND flags " ${value}")
   endforeach()
-  _torchext_remember_linked_flags(${target})
-  _torchext_property(linked_flags ${target} _TORCHEXT_LINKED_FLAGS)
-  string(APPEND flags " ${linked_flags}")
+  _torchext_property(seen_in_folder ${target} _TORCHEXT_LINKED_FLAGS)
+  _torchext_linked_flags(seen_here ${target})
+  string(APPEND flags " ${seen_in_folder} ${seen_here}")
   _torchext_evaluate(flags "${flags}" ${language} 0)
   string(REGEX REPLACE ";|SHELL:" " " flags "${flags}")
   set(${out} " ${flags} " PARENT_SCOPE)
