@@ -29,19 +29,23 @@ endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-add_library(
-  torchext_readers
-  STATIC
-  src/bytes/mapped_file.cpp
-  src/elf/elf_file.cpp
-  src/fatbin/architecture.cpp
-  src/fatbin/fatbin.cpp
-)
-target_include_directories(torchext_readers PUBLIC src)
-target_compile_options(torchext_readers PUBLIC -Wall -Wextra)
+# The tool runs these, and carries them so that it stays one file.
+foreach(script IN ITEMS cmake/scripts/describe_interpreter.py src/python/unpack_wheel.py)
+  cmake_path(GET script STEM name)
+  file(READ ${script} ${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+endforeach()
+configure_file(src/python/scripts.h.in generated/python/scripts.h @ONLY)
 
-add_executable(torchext src/cli/main.cpp src/cli/binary.cpp src/cli/inspect.cpp src/cli/check_kernels.cpp)
-target_link_libraries(torchext PRIVATE torchext_readers nlohmann_json::nlohmann_json)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*/*.cpp)
+list(REMOVE_ITEM sources src/cli/main.cpp)
+add_library(torchext_core STATIC ${sources})
+target_include_directories(torchext_core PUBLIC src "${PROJECT_BINARY_DIR}/generated")
+target_compile_options(torchext_core PUBLIC -Wall -Wextra)
+target_link_libraries(torchext_core PUBLIC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+add_executable(torchext src/cli/main.cpp)
+target_link_libraries(torchext PRIVATE torchext_core)
 target_compile_definitions(torchext PRIVATE TORCHEXT_VERSION="${PROJECT_VERSION}")
 
 include(GNUInstallDirs)

@@ -1,5 +1,5 @@
 # torch_add_extension(<name>
-#   [PYTHON_MODULE [USE_SABI <python>]]
+#   [PYTHON_MODULE [USE_SABI <python>]] [STABLE_ABI <oldest torch>]
 #   SOURCES <file>... [CUDA_SOURCES <file>...] [CUDA_DEFINITIONS <macro>...]
 #   [CUDA_ARCHITECTURES <arch>...] [OPS <namespace::op>...] [TEST <file.py>]
 #   [DESTINATION <dir>] [NO_LOADER] [NO_TESTS])
@@ -7,7 +7,7 @@
 # Builds lib<name>.so with a fingerprint, its loader <name>.py, and its tests. See docs/cmake.md.
 function(torch_add_extension name)
   set(switches PYTHON_MODULE NO_LOADER NO_TESTS)
-  set(values USE_SABI TEST DESTINATION)
+  set(values USE_SABI STABLE_ABI TEST DESTINATION)
   set(
     lists
     SOURCES
@@ -55,7 +55,10 @@ function(_torchext_set_up_python_module name limited_api)
   if(obstacle)
     _torchext_fail("${name} ${obstacle}")
   endif()
-  if(limited_api STREQUAL "")
+  _torchext_property(stable_abi ${name} _TORCHEXT_STABLE_ABI)
+  if(limited_api STREQUAL "" AND stable_abi)
+    return() # libtorch_python.so has no stable part.
+  elseif(limited_api STREQUAL "")
     set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES TorchExtension::python)
     return()
   endif()

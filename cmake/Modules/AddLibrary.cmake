@@ -1,12 +1,12 @@
-# torch_add_library(<name> [STATIC|OBJECT|SHARED]
+# torch_add_library(<name> [STATIC|OBJECT|SHARED] [STABLE_ABI <oldest torch>]
 #   SOURCES <file>... [CUDA_SOURCES <file>...] [CUDA_DEFINITIONS <macro>...] [DESTINATION <dir>])
 #
 # Shared code, with an extension's flags. Its op registrations survive linking. See docs/cmake.md.
 function(torch_add_library name)
   set(types STATIC OBJECT SHARED)
   set(lists SOURCES CUDA_SOURCES CUDA_DEFINITIONS)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "${types}" DESTINATION "${lists}")
-  _torchext_check_arguments(torch_add_library ${name} "${types};${lists};DESTINATION" "${ARGV}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "${types}" "STABLE_ABI;DESTINATION" "${lists}")
+  _torchext_check_arguments(torch_add_library ${name} "${types};${lists};STABLE_ABI;DESTINATION" "${ARGV}")
 
   set(type "")
   foreach(candidate IN LISTS types)

@@ -28,6 +28,7 @@ foreach(
     AddCudaSources
     Arguments
     SetUpTarget
+    StableAbi
     Expressions
     LinkGraph
     Registrations
@@ -35,6 +36,7 @@ foreach(
     FinishTargets
     FinishCuda
     Fingerprint
+    Audit
     Loader
     LaunchGuard
     SmokeTests

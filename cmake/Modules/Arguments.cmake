@@ -22,10 +22,10 @@ function(_torchext_check_arguments command name keywords given)
   endif()
 
   # A list may be empty; a single value may not.
-  if("${given};" MATCHES ";(USE_SABI|TEST|DESTINATION|MIN_CUDA);(;|$)")
+  if("${given};" MATCHES ";(USE_SABI|STABLE_ABI|TEST|DESTINATION|MIN_CUDA);(;|$)")
     list(APPEND arg_KEYWORDS_MISSING_VALUES ${CMAKE_MATCH_1})
   endif()
-  if(";${arg_KEYWORDS_MISSING_VALUES};" MATCHES ";(USE_SABI|TEST|DESTINATION|MIN_CUDA);")
+  if(";${arg_KEYWORDS_MISSING_VALUES};" MATCHES ";(USE_SABI|STABLE_ABI|TEST|DESTINATION|MIN_CUDA);")
     _torchext_fail("${command}(${name}): ${CMAKE_MATCH_1} needs a value.")
   endif()
   if(NOT arg_SOURCES AND NOT arg_CUDA_SOURCES)

@@ -1,5 +1,12 @@
 # Reads target properties at configure time, where generator expressions are still text.
 
+# <text> as it has to be written to come out of a generator expression unchanged.
+function(_torchext_escape_expression out text)
+  string(REPLACE ">" "$<ANGLE-R>" text "${text}")
+  string(REPLACE "," "$<COMMA>" text "${text}")
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
 # Sets <out> to 1 or 0 for a condition on the toolchain or the project, or to "?".
 function(_torchext_decide_condition out head operands language)
   _torchext_load_facts(compiler_id)

@@ -180,6 +180,11 @@ function(_torchext_finish_cuda out target)
     set_property(TARGET ${target} PROPERTY CUDA_RUNTIME_LIBRARY Shared)
   endif()
 
+  _torchext_property(stable_abi ${target} _TORCHEXT_STABLE_ABI)
+  if(stable_abi)
+    target_compile_definitions(${target} PRIVATE USE_CUDA) # declares the stable CUDA functions
+  endif()
+
   _torchext_repair_depfiles(${target})
 
   # With no kernel of its own, it still needs a list for the device link and the smoke kernel.

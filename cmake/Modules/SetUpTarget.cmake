@@ -48,7 +48,8 @@ function(_torchext_builds_optional_cuda out target)
   endif()
 endfunction()
 
-# Reads the caller's arg_SOURCES, arg_CUDA_SOURCES, arg_CUDA_DEFINITIONS and arg_CUDA_ARCHITECTURES.
+# Reads the caller's arg_SOURCES, arg_CUDA_SOURCES, arg_CUDA_DEFINITIONS, arg_CUDA_ARCHITECTURES
+# and arg_STABLE_ABI.
 function(_torchext_set_up_target target kind)
   set_target_properties(${target} PROPERTIES _TORCHEXT_KIND ${kind} POSITION_INDEPENDENT_CODE TRUE)
   set_property(TARGET ${target} APPEND PROPERTY SOURCES ${arg_SOURCES})
@@ -61,6 +62,10 @@ function(_torchext_set_up_target target kind)
       _torchext_define(${target} ${arg_CUDA_DEFINITIONS})
       _torchext_link(${target} TorchExtension::cuda)
     endif()
+  endif()
+
+  if(DEFINED arg_STABLE_ABI)
+    _torchext_set_up_stable_abi(${target} "${arg_STABLE_ABI}")
   endif()
 
   # The property keeps the user's spelling, and may be set again, until the target is finished.
@@ -76,6 +81,7 @@ function(_torchext_set_up_target target kind)
   get_target_property(type ${target} TYPE)
   if(type MATCHES "^(SHARED|MODULE)_")
     _torchext_add_fingerprint(${target})
+    _torchext_add_audit(${target})
   else()
     # CMake refuses a library with no source, which is what CUDA_SOURCES alone give under a CPU torch.
     _torchext_property(sources ${target} SOURCES)

@@ -3,7 +3,7 @@
 # Sets <out> to the start of a command that loads <target> in a fresh process: through
 # Python if the interpreter has this torch, else through a small program.
 function(_torchext_test_driver out target)
-  _torchext_load_facts(python_problem python_executable)
+  _torchext_load_facts(python_problem python_executable torch_root)
   _torchext_package_file(script runtime/smoke_test.py)
   if(NOT python_problem)
     _torchext_property(kind ${target} _TORCHEXT_KIND)
@@ -16,6 +16,7 @@ function(_torchext_test_driver out target)
       --kind=${kind}
       "--loader=${loader}"
       "--name=$<TARGET_FILE_BASE_NAME:${target}>"
+      "--tool=$<TARGET_FILE:TorchExtension::torchext>"
       "$<TARGET_FILE:${target}>"
       PARENT_SCOPE
     )
@@ -26,7 +27,7 @@ function(_torchext_test_driver out target)
     add_executable(torchext_smoke_test EXCLUDE_FROM_ALL "${source}")
     target_link_libraries(torchext_smoke_test PRIVATE TorchExtension::torch ${CMAKE_DL_LIBS})
   endif()
-  set(${out} "$<TARGET_FILE:torchext_smoke_test>" "$<TARGET_FILE:${target}>" PARENT_SCOPE)
+  set(${out} "$<TARGET_FILE:torchext_smoke_test>" "$<TARGET_FILE:TorchExtension::torchext>" "${torch_root}" "$<TARGET_FILE:${target}>" PARENT_SCOPE)
 endfunction()
 
 function(_torchext_add_cuda_test target)
@@ -118,14 +119,8 @@ endfunction()
 # Builds the programs that <target>'s tests run, if the project runs tests.
 function(_torchext_finish_tests target)
   _torchext_property(tested ${target} _TORCHEXT_TESTED)
-  _torchext_property(has_cuda_test ${target} _TORCHEXT_HAS_CUDA_TEST)
   _torchext_folder_variable(testing ${target} CMAKE_TESTING_ENABLED)
-  if(tested AND (testing OR CMAKE_TESTING_ENABLED))
-    if(TARGET torchext_smoke_test)
-      set_property(TARGET torchext_smoke_test PROPERTY EXCLUDE_FROM_ALL FALSE)
-    endif()
-    if(has_cuda_test AND TARGET torchext_tool)
-      set_property(TARGET torchext_tool PROPERTY EXCLUDE_FROM_ALL FALSE)
-    endif()
+  if(tested AND (testing OR CMAKE_TESTING_ENABLED) AND TARGET torchext_smoke_test)
+    set_property(TARGET torchext_smoke_test PROPERTY EXCLUDE_FROM_ALL FALSE)
   endif()
 endfunction()

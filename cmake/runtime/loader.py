@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import importlib.util
 import json
 import os
@@ -18,34 +19,49 @@ _LIBRARY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "@LIBRARY_NA
 _RELEASE = r"\d+\.\d+\.\d+(\.post\d+)?(\+(cpu|cu\d+|rocm\d|xpu)[a-z0-9.]*)?"
 _PT_NOTE = 4
 _LARGEST_NOTE_SEGMENT = 1 << 20
+_FINGERPRINT, _NAMESPACES = 1, 2
+# The dynamic loader's words, the code and the fix. The first that matches counts.
+_LOAD_ERRORS = [
+    (r"version .GLIBC_", "glibc", "Rebuild it on a system with this glibc or an older one."),
+    (r"version .(GLIBCXX|CXXABI|GCC|G?OMP)_", "libstdcxx", "Rebuild it with an older compiler, or update libstdc++."),
+    (r"cannot open shared|version .* not found", "missing-library", "Install that library, or add its folder to the RPATH or LD_LIBRARY_PATH."),
+    (r"symbol: _?Py|module export function", "python-abi", "Rebuild it with this Python."),
+    (r"symbol: (_Z\D*(3c10|2at|5torch)|(aoti_)?torch_)", "torch-version", "Rebuild it in this environment."),
+    (r"symbol: _*cuda[A-Z]", "cuda-version", "Rebuild it with an nvcc of torch's CUDA version."),
+    (r"undefined symbol", "underlinked", "Link the library that defines it."),
+]
 
 
-def _notes(file: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
-    """The owner and content of each note in a 64-bit ELF file."""
+def _notes(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """The type and content of each of our notes in a 64-bit ELF file."""
     magic, table, entry_size, entries = struct.unpack("=5s27xQ14xHH", file.read(58))
     if magic != b"\x7fELF\x02":
         raise ValueError("not a 64-bit ELF file")
     for index in range(entries):
         file.seek(table + index * entry_size)
         kind, offset, size, alignment = struct.unpack("=I4xQ16xQ8xQ", file.read(56))
+        if offset + size > os.fstat(file.fileno()).st_size:
+            raise ValueError("it is cut short")  # Opening it would end the process.
         if kind != _PT_NOTE:
             continue
         file.seek(offset)
         segment = file.read(min(size, _LARGEST_NOTE_SEGMENT))
         step = 8 if alignment == 8 else 4
         while len(segment) >= 12:
-            owner_size, content_size = struct.unpack_from("=II", segment)
+            owner_size, content_size, note_type = struct.unpack_from("=III", segment)
             start = 12 + owner_size + -(12 + owner_size) % step
-            yield segment[12 : 12 + owner_size], segment[start : start + content_size]
+            if segment[12 : 12 + owner_size] == b"TorchExtension\0":
+                yield note_type, segment[start : start + content_size]
             segment = segment[start + content_size + -content_size % step :]
 
 
-def _read_fingerprint(path: str) -> Any:
+def _read_notes(path: str) -> tuple[Any, list[str]]:
+    """The fingerprint, and the namespaces of the library's TORCH_LIBRARY blocks."""
     with open(path, "rb") as file:
-        for owner, content in _notes(file):
-            if owner == b"TorchExtension\0":
-                return json.loads(content)
-    raise ValueError("it has no fingerprint")
+        notes = dict(_notes(file))
+    if _FINGERPRINT not in notes:
+        raise ValueError("it has no fingerprint")
+    return json.loads(notes[_FINGERPRINT]), notes.get(_NAMESPACES, b"").decode().split()
 
 
 def _minor(version: str) -> tuple[int, ...]:
@@ -60,6 +76,10 @@ def _findings(requires: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
     if "exact" in wanted:
         if version != wanted["exact"]:
             yield "torch-version", f"torch {wanted['exact']}", here, "install exactly that build"
+    elif "below" not in wanted:
+        if _minor(version) < _minor(wanted["min"]):
+            install = f'pip install "torch>={wanted["min"]}"'
+            yield "torch-version", f"torch {wanted['min']} or later", here, install
     else:
         install = f'pip install "torch=={wanted["min"]}.*"'
         if not _minor(wanted["min"]) <= _minor(version) < _minor(wanted["below"]):
@@ -68,7 +88,7 @@ def _findings(requires: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
             needed = f"a release of torch {wanted['min']}"
             yield "torch-version", needed, f"a nightly or vendor build, {here}", install
 
-    abi = int(requires["cxx11_abi"])
+    abi = int(requires.get("cxx11_abi", torch.compiled_with_cxx11_abi()))
     if torch.compiled_with_cxx11_abi() != abi:
         needed = f"_GLIBCXX_USE_CXX11_ABI={abi}"
         yield "cxx11-abi", needed, f"{here}, with {1 - abi}", f"install a torch with {needed}"
@@ -94,9 +114,46 @@ def _refusal(message: str) -> ImportError:
     return ImportError(f"{__name__} {message}", name=__name__, path=_LIBRARY)
 
 
+def _already_open() -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL(_LIBRARY, os.RTLD_NOLOAD)
+    except OSError:
+        return None
+
+
+def _check_namespace(name: str) -> None:
+    """Torch aborts if a library defines a namespace again, but raises if Python does."""
+    try:
+        torch._C._dispatch_library("DEF", name, "")
+    except RuntimeError as error:
+        first = re.search(r"registered at [^;\n]*", str(error))
+        raise _refusal(
+            f"[ops-duplicate]: it holds TORCH_LIBRARY({name}), which this process has already "
+            f"{first[0] if first else 'registered'}.\n"
+            "Load only one copy, or give one another namespace, or make one a TORCH_LIBRARY_FRAGMENT."
+        ) from None
+
+
+def _open(kind: str) -> None:
+    if kind == "module":
+        spec = importlib.util.spec_from_file_location(__name__, _LIBRARY)
+        assert spec is not None and spec.loader is not None
+        module = importlib.util.module_from_spec(spec)
+        sys.modules[__name__] = module
+        spec.loader.exec_module(module)
+        return
+    torch.ops.load_library(_LIBRARY)
+    # The check inside the library also sees its shared helpers.
+    ask = getattr(_already_open(), "torchext_refusal", None)
+    if ask:
+        ask.restype = ctypes.c_char_p
+        if ask():
+            raise ImportError(os.fsdecode(ask()), name=__name__, path=_LIBRARY)
+
+
 def _load() -> None:
     try:
-        fingerprint = _read_fingerprint(_LIBRARY)
+        fingerprint, namespaces = _read_notes(_LIBRARY)
     except FileNotFoundError:
         fix = "Install it beside its loader, or rebuild."
         raise _refusal(f"[missing-library]: {_LIBRARY} does not exist.\n{fix}") from None
@@ -114,18 +171,22 @@ def _load() -> None:
             raise _refusal(message)
         warnings.warn(f"{__name__} {message}", RuntimeWarning, stacklevel=2)
 
-    if fingerprint["kind"] == "module":
-        spec = importlib.util.spec_from_file_location(__name__, _LIBRARY)
-        assert spec is not None and spec.loader is not None
-        module = importlib.util.module_from_spec(spec)
-        sys.modules[__name__] = module
-        spec.loader.exec_module(module)
-        return
+    if namespaces and not _already_open():
+        for name in namespaces:
+            _check_namespace(name)
+
     try:
-        torch.ops.load_library(_LIBRARY)
-    except OSError as error:
+        _open(fingerprint["kind"])
+    except (OSError, ImportError) as error:
         # Newer torch keeps the dynamic loader's words only in the cause.
-        raise _refusal(f"could not be loaded: {error.__cause__ or error}") from error
+        words = str(error.__cause__ or error)
+        for pattern, code, fix in _LOAD_ERRORS:
+            if re.search(pattern, words):
+                advice = f"{fix} `torchext doctor` on the library tells more."
+                raise _refusal(f"[{code}]: it could not be loaded: {words}\n{advice}") from error
+        if isinstance(error, ImportError):
+            raise
+        raise _refusal(f"could not be loaded: {words}") from error
 
 
 _load()

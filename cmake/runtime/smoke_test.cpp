@@ -1,10 +1,13 @@
 // The tests <name>.load and <name>.cuda, for a torch without Python.
 //
-//   smoke_test LIBRARY load [OP]...
-//   smoke_test LIBRARY cuda COMMAND...   runs COMMAND with the GPU's capability appended
+//   smoke_test TORCHEXT TORCH_FOLDER LIBRARY load [OP]...
+//   smoke_test TORCHEXT TORCH_FOLDER LIBRARY cuda COMMAND...
+//
+// The second runs COMMAND with the GPU's capability appended.
 
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <dlfcn.h>
+#include <sys/wait.h>
 #include <torch/custom_class.h>
 #include <unistd.h>
 
@@ -45,10 +48,21 @@ std::string kernels(const std::string& description) {
   return keys;
 }
 
-void* load(const std::string& library) {
-  void* handle = dlopen(library.c_str(), RTLD_NOW);
+struct Subject {
+  const char* tool;
+  const char* torch_folder;
+  std::string library;
+};
+
+void* load(const Subject& subject) {
+  void* handle = dlopen(subject.library.c_str(), RTLD_NOW);
   if (handle == nullptr) {
-    std::cerr << library << " could not be loaded: " << dlerror() << '\n';
+    std::cerr << subject.library << " could not be loaded: " << dlerror() << '\n';
+    if (fork() == 0) {
+      execl(subject.tool, "torchext", "doctor", subject.library.c_str(), "--torch", subject.torch_folder, nullptr);
+      _exit(EXIT_FAILURE);
+    }
+    wait(nullptr);
     std::exit(EXIT_FAILURE);
   }
   return handle;
@@ -75,10 +89,10 @@ std::string judge_op(const std::string& wanted, const Registrations& added) {
   return has_kernel ? "" : wanted + " has no kernel";
 }
 
-int check_load(const std::string& library, const std::vector<std::string>& wanted_ops) {
+int check_load(const Subject& subject, const std::vector<std::string>& wanted_ops) {
   Registrations before = registrations();
   const auto methods_before = torch::customClassSchemasForBCCheck().size();
-  load(library);
+  load(subject);
 
   Registrations added;
   bool is_empty = torch::customClassSchemasForBCCheck().size() == methods_before;
@@ -100,16 +114,16 @@ int check_load(const std::string& library, const std::vector<std::string>& wante
     problems = "it registers no kernel";
   }
   if (!problems.empty()) {
-    std::cerr << "[ops-missing]: " << library << " loads, but " << problems
+    std::cerr << "[ops-missing]: " << subject.library << " loads, but " << problems
               << ".\nPut the file that registers it in SOURCES, or in a torch_add_library.\n";
     return EXIT_FAILURE;
   }
-  std::cout << library << " loads.\n";
+  std::cout << subject.library << " loads.\n";
   return EXIT_SUCCESS;
 }
 
-int check_cuda(const std::string& library, std::vector<char*> command) {
-  void* symbol = dlsym(load(library), "torchext_cuda_smoke_test");
+int check_cuda(const Subject& subject, std::vector<char*> command) {
+  void* symbol = dlsym(load(subject), "torchext_cuda_smoke_test");
   if (symbol == nullptr) {
     std::cerr << dlerror() << '\n';
     return EXIT_FAILURE;
@@ -128,12 +142,13 @@ int check_cuda(const std::string& library, std::vector<char*> command) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 3) {
-    std::cerr << "usage: smoke_test LIBRARY load [OP]... | smoke_test LIBRARY cuda COMMAND...\n";
+  if (argc < 5) {
+    std::cerr << "usage: smoke_test TORCHEXT TORCH_FOLDER LIBRARY (load [OP]... | cuda COMMAND...)\n";
     return 2;
   }
-  if (std::string(argv[2]) == "cuda") {
-    return check_cuda(argv[1], {argv + 3, argv + argc});
+  const Subject subject{argv[1], argv[2], argv[3]};
+  if (std::string(argv[4]) == "cuda") {
+    return check_cuda(subject, {argv + 5, argv + argc});
   }
-  return check_load(argv[1], {argv + 3, argv + argc});
+  return check_load(subject, {argv + 5, argv + argc});
 }

@@ -8,13 +8,22 @@ import importlib.machinery
 import importlib.util
 import os
 import re
+import subprocess
 import sys
 
 import torch
 
 
 def load(arguments: argparse.Namespace) -> None:
-    """Load the extension as its users will."""
+    """Load the extension; if that fails, let doctor give the cause."""
+    try:
+        load_as_users_will(arguments)
+    except (ImportError, OSError):
+        subprocess.run([arguments.tool, "doctor", arguments.library, "--python", sys.executable])
+        raise
+
+
+def load_as_users_will(arguments: argparse.Namespace) -> None:
     if arguments.kind == "ops" and not arguments.loader:
         torch.ops.load_library(arguments.library)
         return
@@ -92,6 +101,7 @@ def main() -> None:
     parser.add_argument("--name", required=True)
     parser.add_argument("--kind", required=True, choices=["ops", "module"])
     parser.add_argument("--loader", required=True, help="empty under NO_LOADER")
+    parser.add_argument("--tool", required=True, help="the path of torchext")
     parser.add_argument("library")
     parser.add_argument("test", choices=["load", "cuda"])
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="ops to insist on, or a command")

@@ -33,6 +33,7 @@ def main() -> None:
         "abi": f"{sys.implementation.cache_tag}{sys.abiflags}",
         "include_dir": sysconfig.get_path("include"),
         "site_dir": sysconfig.get_path("platlib"),
+        "import_path": sys.path,
         "torch_dir": torch_folder,
         "pybind11_dir": package_folder("pybind11"),
         "pybind11_internals": pybind11_internals(torch_folder),

@@ -34,10 +34,12 @@ T read(Bytes bytes, std::uint64_t offset, const char* what) {
   return value;
 }
 
+constexpr std::size_t kLongestString = std::size_t{64} * 1024;
+
 // The NUL-terminated string at `offset` of a string table.
 inline std::string_view string_at(Bytes table, std::uint64_t offset) {
-  const auto end = table.find('\0', offset);
-  return slice(table, offset, end - offset, "a string");
+  const Bytes rest = offset < table.size() ? table.substr(offset, kLongestString) : Bytes();
+  return slice(rest, 0, rest.find('\0'), "a string");
 }
 
 }  // namespace torchext

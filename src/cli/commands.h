@@ -1,7 +1,6 @@
 // The commands. Each returns the exit status, or throws BadInput.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,9 +10,21 @@ constexpr int kFine = 0;
 constexpr int kErrorFound = 1;
 constexpr int kBadUsage = 2;
 
-int inspect(const std::string& path, bool as_json);
+// An option that was not given is empty.
+struct Arguments {
+  std::vector<std::string> files;
+  std::string python, torch, gpu, allow;
+  bool as_json = false;
+};
+
+int inspect(const Arguments& arguments);
+int doctor(const Arguments& arguments);
+int explain(const Arguments& arguments);
+
+// After a link. The files are the library, and a list of what it was linked from.
+int audit(const Arguments& arguments);
 
 // The second half of the test <name>.cuda: does every kernel have code for this GPU?
-int check_kernels(const std::vector<std::string>& paths, std::uint32_t gpu);
+int check_kernels(const Arguments& arguments);
 
 }  // namespace torchext

@@ -1,27 +1,32 @@
 #include <iomanip>
 #include <iostream>
+#include <nlohmann/json.hpp>
 
-#include "cli/binary.h"
+#include "bytes/mapped_file.h"
 #include "cli/commands.h"
-#include "cli/text.h"
+#include "diagnose/kernels.h"
+#include "fingerprint/fingerprint.h"
+#include "text/text.h"
 
 namespace torchext {
 namespace {
 
 using nlohmann::json;
 
-json contents(const Binary& binary) {
-  Architectures all;
-  for (const auto* section : {&binary.device_code, &binary.relocatable_device_code}) {
-    for (const auto& architectures : *section) {
-      all.insert(architectures.begin(), architectures.end());
-    }
+json describe_file(const std::string& path) {
+  try {
+    const MappedFile file(path);
+    const ElfFile elf(file.bytes());
+    const DynamicSection dynamic = elf.dynamic_section();
+    const json binary = {{"machine", elf.machine()},
+                         {"soname", dynamic.soname},
+                         {"needed", dynamic.needed},
+                         {"search_path", dynamic.search_path},
+                         {"architectures", names(DeviceCode(elf).all())}};
+    return {{"file", path}, {"fingerprint", fingerprint_json(elf)}, {"binary", binary}};
+  } catch (const BadInput& error) {
+    throw BadInput(path + ": " + error.what());
   }
-  return {{"machine", binary.machine},
-          {"soname", binary.soname},
-          {"needed", binary.needed},
-          {"search_path", binary.search_path},
-          {"architectures", names(all)}};
 }
 
 // One line for any value, so that fields of later formats show too.
@@ -55,20 +60,18 @@ void print_block(const char* title, const json& fields) {
 
 }  // namespace
 
-int inspect(const std::string& path, bool as_json) {
-  const Binary binary = read_binary(path);
-  if (as_json) {
-    const json report = {
-        {"file", path}, {"fingerprint", binary.fingerprint}, {"binary", contents(binary)}};
+int inspect(const Arguments& arguments) {
+  const json report = describe_file(arguments.files.front());
+  if (arguments.as_json) {
     std::cout << report.dump(2, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace) << '\n';
     return kFine;
   }
-  if (binary.fingerprint.is_null()) {
+  if (report["fingerprint"].is_null()) {
     std::cout << "No fingerprint: this was not built with TorchExtension.\n";
   } else {
-    print_block("Fingerprint", binary.fingerprint);
+    print_block("Fingerprint", report["fingerprint"]);
   }
-  print_block("Binary", contents(binary));
+  print_block("Binary", report["binary"]);
   return kFine;
 }
 

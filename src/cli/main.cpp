@@ -1,20 +1,42 @@
 #include <getopt.h>
 
+#include <algorithm>
 #include <array>
-#include <charconv>
-#include <cstring>
 #include <iostream>
+#include <limits>
 
 #include "bytes/view.h"
 #include "cli/commands.h"
-#include "cli/text.h"
+#include "text/text.h"
 
 namespace torchext {
 namespace {
 
-constexpr const char* kUsage =
-    "usage: torchext inspect FILE [--json]   the fingerprint, and what the binary holds\n"
-    "       torchext --version | --help\n";
+constexpr const char* kUsage = R"(usage: torchext inspect FILE [--json]
+         the fingerprint, and what the binary holds
+       torchext doctor [FILE|WHEEL|FOLDER]... [--python EXE | --torch DIR] [--gpu 9.0] [--json]
+         will these load and run, and if not, why? Without a file: the whole environment
+       torchext explain [--python EXE | --torch DIR] [--json] <LOG
+         the cause of an error that is pasted or piped in
+       torchext --version | --help
+)";
+
+struct Command {
+  std::string_view name;
+  int (*run)(const Arguments&);
+  std::size_t fewest_files, most_files;
+  std::string_view options;  // the first letter of each
+  const char* takes;
+};
+
+constexpr auto kAny = std::numeric_limits<std::size_t>::max();
+constexpr std::array<Command, 5> kCommands{{
+    {"inspect", inspect, 1, 1, "j", "one file, and --json"},
+    {"doctor", doctor, 0, kAny, "ptgj", "files, --python or --torch, --gpu and --json"},
+    {"explain", explain, 0, 0, "ptj", "the log on standard input, --python or --torch, and --json"},
+    {"audit", audit, 2, 2, "pta", "a library, a list of its inputs, --python or --torch, and --allow"},
+    {"check-kernels", check_kernels, 1, kAny, "g", "files, and --gpu 90"},
+}};
 
 int usage_error(const std::string& problem) {
   std::cerr << "torchext: " << printable(problem) << '\n' << kUsage;
@@ -22,20 +44,36 @@ int usage_error(const std::string& problem) {
 }
 
 int run(int argc, char** argv) {
-  const std::array<option, 5> options{{{"json", no_argument, nullptr, 'j'},
+  const std::array<option, 8> options{{{"json", no_argument, nullptr, 'j'},
+                                       {"python", required_argument, nullptr, 'p'},
+                                       {"torch", required_argument, nullptr, 't'},
                                        {"gpu", required_argument, nullptr, 'g'},
+                                       {"allow", required_argument, nullptr, 'a'},
                                        {"help", no_argument, nullptr, 'h'},
                                        {"version", no_argument, nullptr, 'v'},
                                        {}}};
-  bool as_json = false;
-  std::uint32_t gpu = 0;
-  for (int flag = 0; (flag = getopt_long(argc, argv, "h", options.data(), nullptr)) != -1;) {
+  Arguments arguments;
+  std::string given;
+  for (int flag = 0, index = 0; (flag = getopt_long(argc, argv, "h", options.data(), &index)) != -1;) {
+    given += static_cast<char>(flag);
+    if (optarg != nullptr && *optarg == '\0' && flag != 'a') {
+      return usage_error(concat({"--", options.at(index).name, " is empty"}));
+    }
     switch (flag) {
       case 'j':
-        as_json = true;
+        arguments.as_json = true;
+        break;
+      case 'p':
+        arguments.python = optarg;
+        break;
+      case 't':
+        arguments.torch = optarg;
         break;
       case 'g':
-        std::from_chars(optarg, optarg + std::strlen(optarg), gpu);
+        arguments.gpu += concat({arguments.gpu.empty() ? "" : ",", optarg});
+        break;
+      case 'a':
+        arguments.allow = optarg;
         break;
       case 'h':
         std::cout << kUsage;
@@ -52,17 +90,18 @@ int run(int argc, char** argv) {
     return usage_error("give a command");
   }
 
-  const std::string command = argv[optind];
-  const std::vector<std::string> files(argv + optind + 1, argv + argc);
-  if (command == "inspect") {
-    return files.size() == 1 && gpu == 0 ? inspect(files.front(), as_json)
-                                         : usage_error("inspect takes one file, and --json");
+  const std::string name = argv[optind];
+  arguments.files.assign(argv + optind + 1, argv + argc);
+  const auto* command = std::find_if(kCommands.begin(), kCommands.end(), [&name](const Command& known) { return known.name == name; });
+  if (command == kCommands.end()) {
+    return usage_error("unknown command \"" + name + "\"");
   }
-  if (command == "check-kernels") {
-    return !files.empty() && gpu >= 10 ? check_kernels(files, gpu)
-                                       : usage_error("check-kernels takes files, and --gpu 90");
+  if (arguments.files.size() < command->fewest_files || arguments.files.size() > command->most_files ||
+      given.find_first_not_of(command->options) != std::string::npos ||
+      (contains(given, "p") && contains(given, "t"))) {
+    return usage_error(name + " takes " + command->takes);
   }
-  return usage_error("unknown command \"" + command + "\"");
+  return command->run(arguments);
 }
 
 }  // namespace

@@ -6,6 +6,8 @@ namespace {
 constexpr unsigned char kOwnByteOrder =
     __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB;
 
+constexpr std::size_t kMostDynamicEntries = 4096;
+
 template <typename Entry>
 std::vector<Entry> read_table(Bytes bytes, std::uint64_t offset, std::uint64_t count,
                               const char* what) {
@@ -36,22 +38,67 @@ ElfFile::ElfFile(Bytes bytes) : bytes_(bytes) {
   }
   segments_ = read_table<Elf64_Phdr>(bytes, header_.e_phoff, header_.e_phnum, "the segment table");
   sections_ = read_table<Elf64_Shdr>(bytes, header_.e_shoff, header_.e_shnum, "the section table");
+  for (const auto& segment : segments_) {
+    const Bytes held = segment.p_type == PT_LOAD || segment.p_type == PT_DYNAMIC ? content(segment) : "";
+    if (segment.p_type == PT_DYNAMIC && dynamic_entries_.empty()) {
+      read_dynamic_entries(held);
+    }
+  }
+}
+
+void ElfFile::read_dynamic_entries(Bytes table) {
+  for (; table.size() >= sizeof(Elf64_Dyn); table.remove_prefix(sizeof(Elf64_Dyn))) {
+    const auto entry = read<Elf64_Dyn>(table, 0, "the dynamic section");
+    if (entry.d_tag == DT_NULL) {
+      return;
+    }
+    if (dynamic_entries_.size() == kMostDynamicEntries) {
+      throw BadInput("its dynamic section has more than 4096 entries");
+    }
+    dynamic_entries_.push_back(entry);
+  }
+}
+
+std::string ElfFile::machine() const {
+  switch (header_.e_machine) {
+    case EM_X86_64:
+      return "x86_64";
+    case EM_AARCH64:
+      return "aarch64";
+    case EM_PPC64:
+      return "ppc64";
+    default:
+      return "ELF machine " + std::to_string(header_.e_machine);
+  }
 }
 
 Bytes ElfFile::content(const Elf64_Phdr& segment) const {
   return slice(bytes_, segment.p_offset, segment.p_filesz, "a segment");
 }
 
-Bytes ElfFile::bytes_at_address(std::uint64_t address, std::uint64_t size) const {
+std::optional<std::uint64_t> ElfFile::dynamic_value(Elf64_Sxword tag) const {
+  for (const auto& entry : dynamic_entries_) {
+    if (entry.d_tag == tag) {
+      return entry.d_un.d_val;
+    }
+  }
+  return std::nullopt;
+}
+
+Bytes ElfFile::dynamic_table(Elf64_Sxword tag) const {
+  const auto address = dynamic_value(tag);
+  if (!address) {
+    return {};
+  }
   for (const auto& segment : segments_) {
-    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
-      return slice(content(segment), address - segment.p_vaddr, size, "a dynamic table");
+    if (segment.p_type == PT_LOAD && *address - segment.p_vaddr < segment.p_filesz) {
+      return content(segment).substr(*address - segment.p_vaddr);
     }
   }
   throw BadInput("damaged: a dynamic table is outside every segment");
 }
 
-std::optional<Bytes> ElfFile::note(std::string_view owner) const {
+std::optional<Bytes> ElfFile::note(std::string_view owner, std::uint32_t type) const {
   for (const auto& segment : segments_) {
     if (segment.p_type != PT_NOTE) {
       continue;
@@ -62,7 +109,7 @@ std::optional<Bytes> ElfFile::note(std::string_view owner) const {
       const auto header = read<Elf64_Nhdr>(notes, offset, "a note");
       const Bytes name = slice(notes, offset + sizeof header, header.n_namesz, "a note");
       const std::uint64_t start = round_up(offset + sizeof header + header.n_namesz, step);
-      if (name.substr(0, name.find('\0')) == owner) {
+      if (name.substr(0, name.find('\0')) == owner && header.n_type == type) {
         return slice(notes, start, header.n_descsz, "a note");
       }
       offset = round_up(start + header.n_descsz, step);
@@ -72,40 +119,16 @@ std::optional<Bytes> ElfFile::note(std::string_view owner) const {
 }
 
 DynamicSection ElfFile::dynamic_section() const {
-  std::vector<Elf64_Dyn> entries;
-  for (const auto& segment : segments_) {
-    if (segment.p_type == PT_DYNAMIC) {
-      entries = read_table<Elf64_Dyn>(content(segment), 0, segment.p_filesz / sizeof(Elf64_Dyn),
-                                      "the dynamic section");
-      break;
-    }
-  }
-  const auto values = [&entries](Elf64_Sxword tag) {
-    std::vector<std::uint64_t> found;
-    for (auto entry = entries.begin(); entry != entries.end() && entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag == tag) {
-        found.push_back(entry->d_un.d_val);
-      }
-    }
-    return found;
-  };
-
   DynamicSection dynamic;
-  const auto address = values(DT_STRTAB);
-  const auto size = values(DT_STRSZ);
-  if (address.empty() || size.empty()) {
-    return dynamic;
-  }
-  const Bytes strings = bytes_at_address(address.front(), size.front());
-  for (const auto offset : values(DT_NEEDED)) {
-    dynamic.needed.push_back(string_at(strings, offset));
-  }
-  for (const auto offset : values(DT_SONAME)) {
-    dynamic.soname = string_at(strings, offset);
-  }
-  for (const auto tag : {DT_RPATH, DT_RUNPATH}) {
-    for (const auto offset : values(tag)) {
-      dynamic.search_path = string_at(strings, offset);
+  dynamic.has_runpath = dynamic_value(DT_RUNPATH).has_value();
+  const Bytes strings = dynamic_table(DT_STRTAB);
+  for (const auto& entry : dynamic_entries_) {
+    if (entry.d_tag == DT_NEEDED) {
+      dynamic.needed.push_back(string_at(strings, entry.d_un.d_val));
+    } else if (entry.d_tag == DT_SONAME) {
+      dynamic.soname = string_at(strings, entry.d_un.d_val);
+    } else if (entry.d_tag == (dynamic.has_runpath ? DT_RUNPATH : DT_RPATH)) {
+      dynamic.search_path = string_at(strings, entry.d_un.d_val);
     }
   }
   return dynamic;

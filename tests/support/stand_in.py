@@ -11,22 +11,33 @@ from pathlib import Path
 
 from support import run, write
 
-C10_SOURCE = "#include <string>\nnamespace c10 { int describe(const std::string&) { return 1; } }\n"
+C10_SOURCE = """#include <string>
+namespace c10 {
+int describe(const std::string&) { return 1; }
+std::string demangle(const char* name) { return name; }
+}
+"""
+OTHERS = ["torch", "torch_cpu", "torch_python", "c10_cuda", "torch_cuda"]
 
 PACKAGE = """import ctypes, types
 from . import version
+for name in {libraries}:
+    ctypes.CDLL(f"{{__path__[0]}}/lib/lib{{name}}.so")
 __version__ = version.__version__
 ops = types.SimpleNamespace(load_library=ctypes.CDLL)
+_C = types.SimpleNamespace(_dispatch_library=lambda *arguments: None)
 def compiled_with_cxx11_abi(): return {abi}
 """
 
 
 def compile_libraries(folder):
     for abi in (0, 1):
-        flags = ["-shared", "-fPIC", f"-D_GLIBCXX_USE_CXX11_ABI={abi}"]
+        flags = ["-shared", "-fPIC", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", "-Wl,-soname,libc10.so"]
         run("c++", *flags, write(folder / "c10.cpp", C10_SOURCE), "-o", folder / f"c10-{abi}.so")
     key = write(folder / "key.c", 'const char* key = "__pybind11_internals_v11_system_abi__";')
-    run("cc", "-shared", "-fPIC", key, "-o", folder / "other.so")
+    for name in OTHERS:
+        needs = ["-Wl,--no-as-needed,-rpath,$ORIGIN", folder / "c10-1.so"]
+        run("cc", "-shared", "-fPIC", key, f"-Wl,-soname,lib{name}.so", *needs, "-o", folder / f"lib{name}.so")
     return folder
 
 
@@ -45,8 +56,9 @@ class StandIn:
         numbers = zip(["MAJOR", "MINOR", "PATCH"], version.replace("a", ".").split("."))
         header = "".join(f"#define TORCH_VERSION_{k} {v.split('+')[0]}\n" for k, v in numbers)
         gencode = ";".join(f"-gencode;arch=compute_{n},code=sm_{n}" for n in sm)
+        names = OTHERS if cuda else OTHERS[:3]
         files = {
-            "__init__.py": PACKAGE.format(abi=bool(abi)),
+            "__init__.py": PACKAGE.format(abi=bool(abi), libraries=names),
             "version.py": f"__version__ = {version!r}\ncuda = {cuda!r}\n",
             "include/torch/csrc/api/include/torch/version.h": header,
             "include/ATen/Config.h": "#define AT_PARALLEL_OPENMP 1\n",
@@ -58,13 +70,12 @@ class StandIn:
             write(self.root / name, text)
         (self.root / "lib").mkdir()
         shutil.copy(self.libraries / f"c10-{abi}.so", self.root / "lib/libc10.so")
-        names = ["torch", "torch_cpu", "torch_python"] + ["c10_cuda", "torch_cuda"] * bool(cuda)
         for name in names:
-            shutil.copy(self.libraries / "other.so", self.root / f"lib/lib{name}.so")
+            shutil.copy(self.libraries / f"lib{name}.so", self.root / "lib")
 
     def run(self, code, folder, env=None, status=0):
         """Runs Python code that can import from `folder`."""
-        env = {"PYTHONPATH": folder, "LD_LIBRARY_PATH": self.root / "lib", **(env or {})}
+        env = {"PYTHONPATH": folder, **(env or {})}
         return run(self.python, "-B", "-c", code, env=env, status=status)
 
 

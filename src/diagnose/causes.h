@@ -1,0 +1,34 @@
+// Why a symbol, library or version is missing. doctor, the link audit and explain share these.
+#pragma once
+
+#include "diagnose/finding.h"
+#include "diagnose/twins.h"
+#include "target/torch.h"
+
+namespace torchext {
+
+// What is known about the place where something is missing.
+struct Circumstances {
+  const Torch* torch = nullptr;  // nothing if the install is not known
+  std::string wanted_by = "it";
+  std::string rebuild = "Rebuild it in this environment";
+  // It was compiled against this very torch, so a difference in version is ruled out.
+  bool built_for_this_torch = false;
+};
+
+Finding cause_of_missing_symbol(std::string_view name, const std::optional<Twin>& twin,
+                                const Circumstances& known);
+
+Finding cause_of_missing_library(std::string_view name, const Circumstances& known);
+
+// `version` is such as GLIBCXX_3.4.32, and `provider` is the file that lacks it.
+Finding cause_of_missing_version(std::string_view version, std::string_view provider,
+                                 const Circumstances& known);
+
+// "torch 2.11.0 (<its folder>)", or "the torch that loads it".
+std::string torch_in(const Circumstances& known);
+
+// NVIDIA's driver, which a machine without a GPU does not have.
+bool is_driver_library(std::string_view name);
+
+}  // namespace torchext

@@ -1,0 +1,29 @@
+#include "diagnose/link_inputs.h"
+
+#include "system/files.h"
+#include "text/text.h"
+
+namespace torchext {
+
+LinkInputs::LinkInputs(const std::vector<std::string>& paths) {
+  for (const auto& path : paths) {
+    try {
+      for (const auto& [member, content] : object_files(files_.emplace_back(path).bytes())) {
+        const std::string name = name_of(path) + (member.empty() ? "" : concat({"(", member, ")"}));
+        if (const ElfFile elf(content); !elf.is_loadable()) {
+          objects_.emplace_back(Object{name, !member.empty()}, elf);
+        }
+      }
+    } catch (const BadInput&) {
+      continue;  // The linker has accepted it; these files only put names to findings.
+    }
+  }
+}
+
+void LinkInputs::for_each_symbol(const Visitor& visit) const {
+  for (const auto& entry : objects_) {
+    for_each_static_symbol(entry.second, [&](const StaticSymbol& symbol) { visit(entry.first, symbol); });
+  }
+}
+
+}  // namespace torchext

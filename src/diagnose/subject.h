@@ -1,0 +1,36 @@
+#pragma once
+
+#include "diagnose/finding.h"
+#include "diagnose/link_inputs.h"
+#include "fingerprint/fingerprint.h"
+#include "target/distribution.h"
+#include "target/gpus.h"
+#include "target/target.h"
+
+namespace torchext {
+
+// One library, and what the dynamic loader would make of it.
+struct Subject {
+  const Target& target;
+  const Library& library;
+  std::optional<Fingerprint> fingerprint;
+  Package package;
+  LoadResult load;
+  // Needed libraries that only the package's Python code would bring in.
+  std::vector<const Library*> preloaded;
+  // Only the link audit has these.
+  const LinkInputs* inputs = nullptr;
+};
+
+// Throws BadInput if the library is damaged, or is for another CPU.
+Subject examine(const Target& target, const Library& library);
+
+// The start of a fix: how to get a build of it that suits the target.
+std::string rebuild(const Subject& subject);
+
+// "it" for the subject, else the file name of the library.
+std::string who(const Subject& subject, const Library* library);
+
+bool uses_torch(const Library& library);
+
+}  // namespace torchext

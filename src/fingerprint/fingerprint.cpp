@@ -1,0 +1,77 @@
+#include "fingerprint/fingerprint.h"
+
+#include <nlohmann/json.hpp>
+
+namespace torchext {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kOwner = "TorchExtension";
+constexpr std::size_t kLargestFingerprint = std::size_t{64} * 1024;
+constexpr int kDeepestFingerprint = 16;
+
+const json& field(const json& object, const char* name) {
+  static const json kAbsent;
+  return object.contains(name) ? object[name] : kAbsent;
+}
+
+template <typename Value>
+void take(const json& object, const char* name, Value& value) {
+  if (const json& found = field(object, name); !found.is_null()) {
+    found.get_to(value);
+  }
+}
+
+}  // namespace
+
+json fingerprint_json(const ElfFile& elf) {
+  const auto note = elf.note(kOwner, 1);
+  if (!note) {
+    return nullptr;
+  }
+  if (note->size() > kLargestFingerprint) {
+    throw BadInput("its fingerprint is larger than 64 KiB");
+  }
+  const auto limit_depth = [](int depth, auto /*event*/, auto& /*value*/) {
+    if (depth > kDeepestFingerprint) {
+      throw BadInput("its fingerprint is nested more than 16 deep");
+    }
+    return true;
+  };
+  auto fingerprint = json::parse(*note, limit_depth, /*allow_exceptions=*/false);
+  if (!fingerprint.is_object()) {
+    throw BadInput("damaged: its fingerprint is not a JSON object");
+  }
+  return fingerprint;
+}
+
+std::optional<Fingerprint> read_fingerprint(const ElfFile& elf) {
+  const json all = fingerprint_json(elf);
+  if (all.is_null()) {
+    return std::nullopt;
+  }
+  Fingerprint fingerprint;
+  const json& needs = field(all, "requires");
+  try {
+    take(all, "name", fingerprint.name);
+    take(all, "kind", fingerprint.kind);
+    take(field(all, "cuda"), "subsets", fingerprint.architecture_subsets);
+    take(field(needs, "torch"), "min", fingerprint.torch_min);
+    take(field(needs, "torch"), "below", fingerprint.torch_below);
+    take(field(needs, "torch"), "exact", fingerprint.torch_exact);
+    take(needs, "cuda_major", fingerprint.cuda_major);
+    take(field(needs, "python"), "abi", fingerprint.python_abi);
+    take(field(needs, "python"), "min", fingerprint.python_min);
+    if (needs.contains("cxx11_abi")) {
+      take(needs, "cxx11_abi", fingerprint.cxx11_abi.emplace());
+    }
+  } catch (const json::type_error&) {
+    throw BadInput("damaged: a field of its fingerprint has the wrong type");
+  }
+  return fingerprint;
+}
+
+std::optional<Bytes> namespace_note(const ElfFile& elf) { return elf.note(kOwner, 2); }
+
+}  // namespace torchext

@@ -1,0 +1,40 @@
+#include "linker/library.h"
+
+#include "system/files.h"
+
+namespace torchext {
+
+Library::Library(const std::string& file_path)
+    : path(absolute_path(file_path)),
+      real_path(torchext::real_path(path)),
+      file(file_path),
+      elf(file.bytes()),
+      dynamic(elf.dynamic_section()),
+      symbols(elf) {
+  if (!elf.is_loadable()) {
+    throw BadInput("not a shared library");
+  }
+}
+
+const Library& open_library(const std::string& path) {
+  static std::map<std::string, std::unique_ptr<const Library>> opened;
+  auto& library = opened[path];
+  try {
+    if (!library) {
+      library = std::make_unique<const Library>(path);
+    }
+  } catch (const BadInput& error) {
+    throw BadInput(path + ": " + error.what());
+  }
+  return *library;
+}
+
+const Library* try_library(const std::string& path) {
+  try {
+    return is_file(path) ? &open_library(path) : nullptr;
+  } catch (const BadInput&) {
+    return nullptr;
+  }
+}
+
+}  // namespace torchext

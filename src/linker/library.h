@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+
+#include "bytes/mapped_file.h"
+#include "elf/dynamic_symbols.h"
+
+namespace torchext {
+
+// A shared library or program on disk.
+struct Library {
+  // Throws BadInput.
+  explicit Library(const std::string& file_path);
+
+  std::string path;       // absolute
+  std::string real_path;  // the same for every route to the file
+  MappedFile file;
+  ElfFile elf;
+  DynamicSection dynamic;
+  DynamicSymbols symbols;
+};
+
+// Opens each path once; the result lives as long as the program. Throws BadInput, naming the path.
+const Library& open_library(const std::string& path);
+
+// Nothing if there is no such file, or it is not a readable library.
+const Library* try_library(const std::string& path);
+
+}  // namespace torchext

@@ -1,0 +1,165 @@
+#include "linker/process.h"
+
+#include <algorithm>
+
+#include "linker/search_path.h"
+#include "system/environment.h"
+#include "text/text.h"
+
+namespace torchext {
+namespace {
+
+template <typename Item>
+bool holds(const std::vector<Item>& items, const Item& item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+}  // namespace
+
+void Process::start(const Library& program) {
+  program_ = add(program, kNone);
+  for (const auto name : split(environment_variable("LD_PRELOAD"), ": ")) {
+    if (const Library* library = search(name, program_)) {
+      load(*library, Visibility::kGlobal);
+    }
+  }
+  load(program, Visibility::kGlobal);
+}
+
+void Process::overlay(const std::string& folder, const std::string& destination) {
+  overlay_ = folder;
+  overlay_destination_ = destination;
+}
+
+const Library* Process::loaded(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : entries_[found->second].library;
+}
+
+std::vector<const Library*> Process::all_loaded() const {
+  std::vector<const Library*> libraries;
+  libraries.reserve(entries_.size());
+  for (const auto& entry : entries_) {
+    libraries.push_back(entry.library);
+  }
+  return libraries;
+}
+
+int Process::add(const Library& library, int loaded_by) {
+  int index = 0;
+  for (const auto& entry : entries_) {
+    if (entry.library->real_path == library.real_path) {
+      return index;
+    }
+    ++index;
+  }
+  entries_.push_back({&library, loaded_by, {}});
+  by_name_.emplace(library.dynamic.soname, index);
+  return index;
+}
+
+const Library* Process::search(std::string_view name, int wanted_by) const {
+  std::vector<std::string> paths;
+  const auto look_in = [&](const std::vector<std::string>& folders) {
+    for (const auto& folder : folders) {
+      paths.push_back(concat({folder, "/", name}));
+      if (!overlay_.empty() && starts_with(folder, overlay_)) {
+        paths.push_back(overlay_destination_ + paths.back().substr(overlay_.size()));
+      }
+    }
+  };
+  const Library& library = *entries_[wanted_by].library;
+  if (contains(name, "/")) {
+    paths.push_back(expand_origin(name, library.path));
+  } else {
+    // An RPATH serves everything that is loaded below its owner, unless a RUNPATH intervenes.
+    for (int owner = library.dynamic.has_runpath ? kNone : wanted_by; owner != kNone;
+         owner = entries_[owner].loaded_by) {
+      if (!entries_[owner].library->dynamic.has_runpath) {
+        look_in(own_search_folders(*entries_[owner].library));
+      }
+    }
+    look_in(environment_search_folders());
+    look_in(own_search_folders(library));
+    const auto system = system_candidates(name);
+    paths.insert(paths.end(), system.begin(), system.end());
+  }
+  for (const auto& path : paths) {
+    const Library* found = try_library(path);
+    if (found != nullptr && found->elf.machine() == machine_) {
+      return found;
+    }
+  }
+  return nullptr;
+}
+
+void Process::find_needs(int entry, LoadResult& result) {
+  const Library* library = entries_[entry].library;
+  for (const auto name : library->dynamic.needed) {
+    if (by_name_.count(name) == 0) {
+      const Library* found = search(name, entry);
+      if (found == nullptr) {
+        result.missing_libraries.push_back({name, library});
+        continue;
+      }
+      by_name_.emplace(name, add(*found, entry));
+    }
+    entries_[entry].needs.push_back(by_name_.at(name));
+  }
+}
+
+LoadResult Process::load(const Library& library, Visibility visibility) {
+  LoadResult result;
+  const int first_new = static_cast<int>(entries_.size());
+  std::vector<int> order{add(library, program_)};
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    const int entry = order[next];
+    result.scope.push_back(entries_[entry].library);
+    if (entry >= first_new || entry == program_) {
+      result.added.push_back(entries_[entry].library);
+      find_needs(entry, result);
+    }
+    for (const int needed : entries_[entry].needs) {
+      if (!holds(order, needed)) {
+        order.push_back(needed);
+      }
+    }
+  }
+  for (const Library* member : result.scope) {
+    if (visibility == Visibility::kGlobal && !holds(global_, member)) {
+      global_.push_back(member);
+    }
+  }
+  return result;
+}
+
+void Process::check_versions(const Library& library, LoadResult& result) const {
+  for (const auto& need : library.symbols.needed_versions()) {
+    const Library* provider = loaded(need.library);
+    // A library with no versions at all earns only a warning from the dynamic loader.
+    if (provider != nullptr && !provider->symbols.defined_versions().empty() &&
+        !holds(provider->symbols.defined_versions(), need.version)) {
+      result.missing_versions.push_back({need.version, &library, provider});
+    }
+  }
+}
+
+LoadResult Process::load_and_bind(const Library& library) {
+  LoadResult result = load(library, Visibility::kLocal);
+  std::vector<const Library*> visible = result.scope;
+  visible.insert(visible.end(), global_.begin(), global_.end());
+  for (const Library* added : result.added) {
+    check_versions(*added, result);
+    for (const Import& symbol : added->symbols.imports()) {
+      const HashedName name(symbol.name);
+      if (std::none_of(visible.begin(), visible.end(), [&](const Library* provider) {
+            return provider->symbols.exports(name, symbol.version);
+          })) {
+        result.missing_symbols.push_back({symbol, added});
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace torchext

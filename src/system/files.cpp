@@ -1,0 +1,101 @@
+#include "system/files.h"
+
+#include <glob.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+
+#include "bytes/mapped_file.h"
+#include "text/text.h"
+
+namespace torchext {
+
+namespace fs = std::filesystem;
+
+bool is_file(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+std::string absolute_path(const std::string& path) {
+  // "link/.." is not where the link is.
+  std::string absolute = contains(path, "..") ? real_path(folder_of(path)) + "/" + name_of(path) : path;
+  absolute = fs::absolute(absolute).lexically_normal();
+  return absolute.size() > 1 && absolute.back() == '/' ? folder_of(absolute) : absolute;
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const auto real = fs::canonical(path, error);
+  return error ? path : real.string();
+}
+
+std::string folder_of(std::string_view path) {
+  const auto slash = path.rfind('/');
+  return std::string(slash == std::string_view::npos ? "." : path.substr(0, slash + (slash == 0)));
+}
+
+std::string name_of(std::string_view path) { return std::string(after_last(path, "/")); }
+
+std::vector<std::string> matching_paths(const std::string& folder, const std::string& pattern) {
+  std::string escaped;
+  for (const char letter : folder) {
+    escaped.append(contains("*?[\\{", {&letter, 1}) ? "\\" : "") += letter;
+  }
+  glob_t found{};
+  glob((escaped + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
+std::vector<std::string> files_below(const std::string& folder,
+                                     const std::vector<std::string>& skipped) {
+  std::vector<std::string> files;
+  for (std::vector<std::string> pending{folder}; !pending.empty();) {
+    std::error_code ignored;
+    fs::directory_iterator entries(pending.back(), ignored);
+    pending.pop_back();
+    for (const auto& entry : entries) {
+      const std::string& path = entry.path().native();
+      if (entry.is_symlink(ignored) || !entry.is_directory(ignored)) {
+        files.push_back(path);
+      } else if (std::none_of(skipped.begin(), skipped.end(), [&path](const std::string& name) {
+                   return name == path || name == after_last(path, "/");
+                 })) {
+        pending.push_back(path);
+      }
+    }
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+std::string read_text(const std::string& path, std::size_t most) {
+  try {
+    return std::string(MappedFile(path).bytes().substr(0, most));
+  } catch (const BadInput&) {
+    return "";
+  }
+}
+
+ScratchFolder::ScratchFolder() : path_(fs::absolute(fs::temp_directory_path()) / "torchext-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw BadInput("cannot create " + path_ + ": " + std::strerror(errno));
+  }
+  path_ = real_path(path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace torchext

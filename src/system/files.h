@@ -1,0 +1,43 @@
+// Paths and folders. A missing or unreadable one gives an empty result, not an error.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace torchext {
+
+bool is_file(const std::string& path);
+bool is_folder(const std::string& path);
+std::string absolute_path(const std::string& path);
+// With links resolved.
+std::string real_path(const std::string& path);
+std::string folder_of(std::string_view path);
+std::string name_of(std::string_view path);
+
+// The sorted matches of a shell pattern, below a folder whose own name is taken literally.
+std::vector<std::string> matching_paths(const std::string& folder, const std::string& pattern);
+
+// Every file below `folder`, sorted. Links to folders are not followed, nor are the folders
+// in `skipped` entered, whether given by name or by path.
+std::vector<std::string> files_below(const std::string& folder,
+                                     const std::vector<std::string>& skipped);
+
+// The first `most` bytes of a file.
+std::string read_text(const std::string& path, std::size_t most = std::size_t{8} << 20U);
+
+// A new temporary folder, removed with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace torchext
