@@ -24,7 +24,11 @@ endfunction()
 # The requirements in the fingerprint <json>, as the macros that the load guard reads.
 function(_torchext_guard_macros out json)
   set(text "")
-  foreach(path IN ITEMS torch.min torch.below torch.exact cxx11_abi cuda_major python.abi python.min)
+  foreach(
+    path
+    IN
+    ITEMS torch.min torch.below torch.exact cxx11_abi cuda_major python.abi python.min
+  )
     string(REPLACE "." ";" keys ${path})
     string(JSON value ERROR_VARIABLE absent GET "${json}" requires ${keys})
     if(absent)

@@ -27,7 +27,14 @@ function(_torchext_test_driver out target)
     add_executable(torchext_smoke_test EXCLUDE_FROM_ALL "${source}")
     target_link_libraries(torchext_smoke_test PRIVATE TorchExtension::torch ${CMAKE_DL_LIBS})
   endif()
-  set(${out} "$<TARGET_FILE:torchext_smoke_test>" "$<TARGET_FILE:TorchExtension::torchext>" "${torch_root}" "$<TARGET_FILE:${target}>" PARENT_SCOPE)
+  set(
+    ${out}
+    "$<TARGET_FILE:torchext_smoke_test>"
+    "$<TARGET_FILE:TorchExtension::torchext>"
+    "${torch_root}"
+    "$<TARGET_FILE:${target}>"
+    PARENT_SCOPE
+  )
 endfunction()
 
 function(_torchext_add_cuda_test target)

@@ -8,7 +8,11 @@ function(_torchext_set_up_stable_abi target floor)
       "${target} [stable-abi]: STABLE_ABI needs the headers of torch 2.10 or later, but this is torch ${torch_version} (${torch_root}).\n"
       "Build with a later torch; the result still runs on 2.9."
     )
-  elseif(NOT floor MATCHES "^([0-9]+)\\.([0-9]+)$" OR floor VERSION_LESS 2.9 OR floor VERSION_GREATER torch_version)
+  elseif(
+    NOT floor MATCHES "^([0-9]+)\\.([0-9]+)$"
+    OR floor VERSION_LESS 2.9
+    OR floor VERSION_GREATER torch_version
+  )
     string(REGEX MATCH "^[0-9]+\\.[0-9]+" newest "${torch_version}")
     _torchext_fail(
       "${target} [stable-abi]: STABLE_ABI is ${floor}, but this is torch ${torch_version} (${torch_root}).\n"

@@ -50,7 +50,12 @@ function(_torchext_import_tool)
     BUILD_BYPRODUCTS "${tool}"
   )
   _torchext_glob(sources "${source_dir}" "src/*/*")
-  ExternalProject_Add_StepDependencies(torchext_tool build ${sources} "${package_dir}/scripts/describe_interpreter.py")
+  ExternalProject_Add_StepDependencies(
+    torchext_tool
+    build
+    ${sources}
+    "${package_dir}/scripts/describe_interpreter.py"
+  )
   add_executable(TorchExtension::torchext IMPORTED GLOBAL)
   set_property(TARGET TorchExtension::torchext PROPERTY IMPORTED_LOCATION "${tool}")
   add_dependencies(TorchExtension::torchext torchext_tool)

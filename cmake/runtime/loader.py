@@ -23,10 +23,22 @@ _FINGERPRINT, _NAMESPACES = 1, 2
 # The dynamic loader's words, the code and the fix. The first that matches counts.
 _LOAD_ERRORS = [
     (r"version .GLIBC_", "glibc", "Rebuild it on a system with this glibc or an older one."),
-    (r"version .(GLIBCXX|CXXABI|GCC|G?OMP)_", "libstdcxx", "Rebuild it with an older compiler, or update libstdc++."),
-    (r"cannot open shared|version .* not found", "missing-library", "Install that library, or add its folder to the RPATH or LD_LIBRARY_PATH."),
+    (
+        r"version .(GLIBCXX|CXXABI|GCC|G?OMP)_",
+        "libstdcxx",
+        "Rebuild it with an older compiler, or update libstdc++.",
+    ),
+    (
+        r"cannot open shared|version .* not found",
+        "missing-library",
+        "Install that library, or add its folder to the RPATH or LD_LIBRARY_PATH.",
+    ),
     (r"symbol: _?Py|module export function", "python-abi", "Rebuild it with this Python."),
-    (r"symbol: (_Z\D*(3c10|2at|5torch)|(aoti_)?torch_)", "torch-version", "Rebuild it in this environment."),
+    (
+        r"symbol: (_Z\D*(3c10|2at|5torch)|(aoti_)?torch_)",
+        "torch-version",
+        "Rebuild it in this environment.",
+    ),
     (r"symbol: _*cuda[A-Z]", "cuda-version", "Rebuild it with an nvcc of torch's CUDA version."),
     (r"undefined symbol", "underlinked", "Link the library that defines it."),
 ]
@@ -130,7 +142,8 @@ def _check_namespace(name: str) -> None:
         raise _refusal(
             f"[ops-duplicate]: it holds TORCH_LIBRARY({name}), which this process has already "
             f"{first[0] if first else 'registered'}.\n"
-            "Load only one copy, or give one another namespace, or make one a TORCH_LIBRARY_FRAGMENT."
+            "Load only one copy, or give one another namespace, "
+            "or make one a TORCH_LIBRARY_FRAGMENT."
         ) from None
 
 

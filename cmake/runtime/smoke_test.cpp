@@ -59,7 +59,8 @@ void* load(const Subject& subject) {
   if (handle == nullptr) {
     std::cerr << subject.library << " could not be loaded: " << dlerror() << '\n';
     if (fork() == 0) {
-      execl(subject.tool, "torchext", "doctor", subject.library.c_str(), "--torch", subject.torch_folder, nullptr);
+      execl(subject.tool, "torchext", "doctor", subject.library.c_str(), "--torch",
+            subject.torch_folder, nullptr);
       _exit(EXIT_FAILURE);
     }
     wait(nullptr);
@@ -143,7 +144,8 @@ int check_cuda(const Subject& subject, std::vector<char*> command) {
 
 int main(int argc, char** argv) {
   if (argc < 5) {
-    std::cerr << "usage: smoke_test TORCHEXT TORCH_FOLDER LIBRARY (load [OP]... | cuda COMMAND...)\n";
+    std::cerr
+        << "usage: smoke_test TORCHEXT TORCH_FOLDER LIBRARY (load [OP]... | cuda COMMAND...)\n";
     return 2;
   }
   const Subject subject{argv[1], argv[2], argv[3]};

@@ -23,6 +23,7 @@ Findings check_load(const Subject& subject);
 Findings check_torch(const Target& target);
 
 // The namespace of each TORCH_LIBRARY in it; none if it is stripped and has no fingerprint.
-std::multiset<std::string> op_namespaces(const Library& library, const LinkInputs* inputs = nullptr);
+std::multiset<std::string> op_namespaces(const Library& library,
+                                         const LinkInputs* inputs = nullptr);
 
 }  // namespace torchext

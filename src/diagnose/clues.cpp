@@ -16,18 +16,23 @@ std::string binary_before(const Match& match) {
   return contains(word, ".so") || starts_with(word, "/") ? word : "";
 }
 
-// "<file>: undefined symbol: <name>, version <version>"; lld says "error: undefined symbol: <name>".
+// "<file>: undefined symbol: <name>, version <version>"; lld says "error: undefined symbol:
+// <name>".
 Clue undefined_symbol(const Match& match) {
   if (!starts_with_any(match.rest, {":", "\n:"})) {
     return {};
   }
-  const bool is_linker = match.word_before() == "error" && contains(after_last(match.lead, "\n"), "ld");
-  return {is_linker ? Kind::kSymbolAtLink : Kind::kSymbolAtLoad, match.symbol_after(), is_linker ? "" : binary_before(match)};
+  const bool is_linker =
+      match.word_before() == "error" && contains(after_last(match.lead, "\n"), "ld");
+  return {is_linker ? Kind::kSymbolAtLink : Kind::kSymbolAtLoad, match.symbol_after(),
+          is_linker ? "" : binary_before(match)};
 }
 
 Clue undefined_reference(const Match& match) {
   const auto text = match.rest.substr(0, 4);
-  return text.find_first_of("`'\"") == std::string_view::npos ? Clue{} : Clue{Kind::kSymbolAtLink, match.symbol_after()};
+  return text.find_first_of("`'\"") == std::string_view::npos
+             ? Clue{}
+             : Clue{Kind::kSymbolAtLink, match.symbol_after()};
 }
 
 Clue missing_library(const Match& match) {
@@ -37,12 +42,14 @@ Clue missing_library(const Match& match) {
 
 // "<provider>: version `<version>' not found (required by <file>)"
 Clue missing_version(const Match& match) {
-  return {Kind::kVersion, match.word_before(), match.word_after(), binary_before(match.before_last("version"))};
+  return {Kind::kVersion, match.word_before(), match.word_after(),
+          binary_before(match.before_last("version"))};
 }
 
 // "symbol <name> version <version> not defined in file <provider>"
 Clue symbol_of_other_version(const Match& match) {
-  return {Kind::kVersion, match.word_before(), binary_before(match.before_last("symbol")), match.word_after()};
+  return {Kind::kVersion, match.word_before(), binary_before(match.before_last("symbol")),
+          match.word_after()};
 }
 
 Clue operator_after(const Match& match) {
@@ -52,26 +59,31 @@ Clue operator_after(const Match& match) {
 
 // "operator <name> does not exist"
 Clue operator_before(const Match& match) {
-  const auto lead = match.lead.substr(match.lead.size() - std::min<std::size_t>(match.lead.size(), 200));
+  const auto lead =
+      match.lead.substr(match.lead.size() - std::min<std::size_t>(match.lead.size(), 200));
   return contains(lead, "::") && contains(lead, "operator") && contains(match.word_before(), "::")
-             ? Clue{Kind::kOperator, match.word_before()} : Clue{};
+             ? Clue{Kind::kOperator, match.word_before()}
+             : Clue{};
 }
 
-// "'_OpNamespace' '<namespace>' object has no attribute '<op>'"; older torch leaves the namespace out.
+// "'_OpNamespace' '<namespace>' object has no attribute '<op>'"; older torch leaves the namespace
+// out.
 Clue missing_attribute(const Match& match) {
   const auto words = split(match.rest.substr(0, 200), " \n'\"`");
   const std::size_t place = words.empty() || words[0] == "object" ? 3 : 4;
   if (words.size() <= place + 1 || words[place] != "attribute") {
     return {};
   }
-  return {Kind::kOperator, concat({place == 4 ? words[0] : "", place == 4 ? "::" : "", words[place + 1]})};
+  return {Kind::kOperator,
+          concat({place == 4 ? words[0] : "", place == 4 ? "::" : "", words[place + 1]})};
 }
 
 // One of this package's own messages: "<name> [<code>]: <message>", and the fix on the next line.
 Finding own_finding(Code code, const Match& match) {
   const auto lines = split(match.rest.substr(1), "\n");
-  Finding finding{code, lines.empty() ? "" : std::string(lines[0].substr(starts_with(lines[0], " ") ? 1 : 0)),
-                  lines.size() > 1 ? std::string(lines[1]) : "See docs/errors.md."};
+  Finding finding{
+      code, lines.empty() ? "" : std::string(lines[0].substr(starts_with(lines[0], " ") ? 1 : 0)),
+      lines.size() > 1 ? std::string(lines[1]) : "See docs/errors.md."};
   finding.file = ends_with(match.lead, " ") ? match.word_before() : "";
   return finding;
 }
@@ -94,28 +106,33 @@ std::vector<std::string_view> LogReader::make_rules() {
       {"does not exist", operator_before},
       {"_OpNamespace", missing_attribute}};
   for (const auto& reader : readers) {
-    rules_.push_back({reader.first, [this, read = reader.second](const Match& match) { return add(read(match)); }});
+    rules_.push_back({reader.first, [this, read = reader.second](const Match& match) {
+                        return add(read(match));
+                      }});
   }
   for (const auto& error : known_errors()) {
     for (const auto phrase : error.phrases) {
-      rules_.push_back({phrase, [this, &error](const Match& match) {
-                          const bool applies = error.applies == nullptr || error.applies(match);
-                          if (applies) {
-                            findings_.push_back({error.code, error.message, error.fix, {match.line()}, error.severity});
-                          }
-                          return applies;
-                        }});
+      rules_.push_back(
+          {phrase, [this, &error](const Match& match) {
+             const bool applies = error.applies == nullptr || error.applies(match);
+             if (applies) {
+               findings_.push_back(
+                   {error.code, error.message, error.fix, {match.line()}, error.severity});
+             }
+             return applies;
+           }});
     }
   }
   code_tags_.reserve(code_names().size());
   for (const auto name : code_names()) {
     const auto code = static_cast<Code>(code_tags_.size());
-    rules_.push_back({code_tags_.emplace_back(concat({"[", name, "]"})), [this, code](const Match& match) {
-                        if (starts_with(match.rest, ":")) {
-                          findings_.push_back(own_finding(code, match));
-                        }
-                        return starts_with(match.rest, ":");
-                      }});
+    rules_.push_back(
+        {code_tags_.emplace_back(concat({"[", name, "]"})), [this, code](const Match& match) {
+           if (starts_with(match.rest, ":")) {
+             findings_.push_back(own_finding(code, match));
+           }
+           return starts_with(match.rest, ":");
+         }});
   }
   std::vector<std::string_view> phrases;
   phrases.reserve(rules_.size());
@@ -131,9 +148,11 @@ void LogReader::hear(std::size_t rule, const Match& match) {
   }
   // A log that repeats one error a million times must not cost a million readings.
   const std::hash<std::string_view> hash;
-  const auto lead = match.lead.substr(match.lead.size() - std::min<std::size_t>(match.lead.size(), 32));
+  const auto lead =
+      match.lead.substr(match.lead.size() - std::min<std::size_t>(match.lead.size(), 32));
   const auto next_line_end = match.rest.find('\n', before(match.rest, "\n").size() + 1);
-  const std::size_t key = rule + 31 * hash(lead) + hash(match.rest.substr(0, std::min<std::size_t>(next_line_end, 256)));
+  const std::size_t key = rule + 31 * hash(lead) +
+                          hash(match.rest.substr(0, std::min<std::size_t>(next_line_end, 256)));
   if (heard_.size() == kMostRemembered) {
     heard_.clear();
   }

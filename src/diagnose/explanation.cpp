@@ -36,8 +36,9 @@ const char* doubt_about(const Clue& clue, Code code) {
 
 Finding missing_operator(const Clue& clue) {
   return {Code::kOpsMissing,
-          "nothing has registered " + clue.name + ": its library did not load and the error was swallowed, "
-          "or it is not installed, not imported, or lost its registrations in the link.",
+          "nothing has registered " + clue.name +
+              ": its library did not load and the error was swallowed, "
+              "or it is not installed, not imported, or lost its registrations in the link.",
           "Import its package first. If that is done, run `torchext doctor` on the package."};
 }
 
@@ -45,8 +46,12 @@ Finding missing_symbol(const Clue& clue, const std::optional<Twin>& twin, Circum
   const bool is_here = twin && twin->kind == Twin::Kind::kSame;
   if (clue.kind == Kind::kSymbolAtLoad && is_here && twin->place != "libtorch_python.so") {
     return {Code::kTorchMixed,
-            concat({torch_in(known), " has this symbol: the error comes from another install, or the library is not linked to ", twin->place, "."}),
-            "Print torch.__file__ in the process that fails; if it is this torch, link " + twin->place + ".",
+            concat({torch_in(known),
+                    " has this symbol: the error comes from another install, or the library is not "
+                    "linked to ",
+                    twin->place, "."}),
+            "Print torch.__file__ in the process that fails; if it is this torch, link " +
+                twin->place + ".",
             {concat({twin->place, " has ", readable(twin->name)})}};
   }
   // A link uses one torch's headers and libraries, unless the symbol's ABI says otherwise.
@@ -59,15 +64,20 @@ Finding cause_of(const Clue& clue, const std::optional<Twin>& twin, const Target
   switch (clue.kind) {
     case Kind::kLibrary:
       if (const Library* loaded = target == nullptr ? nullptr : target->process.loaded(clue.name)) {
-        return {Code::kMissingLibrary, "it is loaded before torch, or in another environment: `import torch` brings in the library.",
-                "Import torch first.", {"torch loads " + loaded->path}};
+        return {Code::kMissingLibrary,
+                "it is loaded before torch, or in another environment: `import torch` brings in "
+                "the library.",
+                "Import torch first.",
+                {"torch loads " + loaded->path}};
       }
       if (contains(clue.name, "/")) {
-        return {Code::kMissingLibrary, clue.name + " does not exist.", "Build or install it, or correct the path."};
+        return {Code::kMissingLibrary, clue.name + " does not exist.",
+                "Build or install it, or correct the path."};
       }
       return cause_of_missing_library(clue.name, known);
     case Kind::kVersion:
-      return cause_of_missing_version(clue.name, clue.provider.empty() ? "library" : clue.provider, known);
+      return cause_of_missing_version(clue.name, clue.provider.empty() ? "library" : clue.provider,
+                                      known);
     case Kind::kOperator:
       return missing_operator(clue);
     default:
@@ -81,18 +91,21 @@ Findings look_at_files(const std::vector<Clue>& clues, const Target& target) {
   std::set<std::string> seen;
   for (const auto& clue : clues) {
     const std::string package(before(clue.name, "::"));
-    if (const Library* library = try_library(clue.file); library != nullptr && seen.insert(clue.file).second &&
-                                                         library->elf.machine() == target.process.machine()) {
+    if (const Library* library = try_library(clue.file);
+        library != nullptr && seen.insert(clue.file).second &&
+        library->elf.machine() == target.process.machine()) {
       survey.add_file(clue.file);
     } else if (clue.kind == Kind::kOperator && target.python && seen.insert(package).second &&
-               !package.empty() && std::all_of(package.begin(), package.end(), is_identifier_letter)) {
+               !package.empty() &&
+               std::all_of(package.begin(), package.end(), is_identifier_letter)) {
       for (const auto& site : target.python->import_path) {
         survey.add_folder(concat({site, "/", package}));
       }
     }
   }
   Findings findings = survey.findings();
-  findings.erase(std::remove_if(findings.begin(), findings.end(), std::not_fn(is_error)), findings.end());
+  findings.erase(std::remove_if(findings.begin(), findings.end(), std::not_fn(is_error)),
+                 findings.end());
   return findings;
 }
 
@@ -115,21 +128,27 @@ Findings explanation_of(const LogReader& log, const Target* target) {
   for (std::size_t index = 0; index < clues.size(); ++index) {
     const Clue& clue = clues[index];
     // The file tells more than the text.
-    const auto is_about_file = [&clue](const Finding& finding) { return finding.file == clue.file; };
-    if (std::any_of(findings.begin(), findings.begin() + static_cast<std::ptrdiff_t>(seen_in_files), is_about_file)) {
+    const auto is_about_file = [&clue](const Finding& finding) {
+      return finding.file == clue.file;
+    };
+    if (std::any_of(findings.begin(), findings.begin() + static_cast<std::ptrdiff_t>(seen_in_files),
+                    is_about_file)) {
       continue;
     }
     Finding finding = cause_of(clue, twins[index], target);
     finding.file = clue.file;
     if (target == nullptr) {
-      finding.evidence.push_back(concat({"the text does not tell ", doubt_about(clue, finding.code), "; pass --python or --torch"}));
+      finding.evidence.push_back(concat({"the text does not tell ", doubt_about(clue, finding.code),
+                                         "; pass --python or --torch"}));
     }
     findings.push_back(std::move(finding));
   }
   for (Finding finding : log.findings()) {
     if (target != nullptr) {
       const Torch& torch = target->torch;
-      finding.evidence.push_back(concat({"this is ", torch.description(), torch.cuda.empty() ? ", without CUDA" : ", with CUDA ", torch.cuda}));
+      finding.evidence.push_back(
+          concat({"this is ", torch.description(),
+                  torch.cuda.empty() ? ", without CUDA" : ", with CUDA ", torch.cuda}));
     }
     findings.push_back(std::move(finding));
   }

@@ -11,7 +11,8 @@ namespace torchext {
 
 const std::vector<std::string_view>& code_names() {
   static const auto names = split(
-      "torch-version cxx11-abi cuda-missing cuda-version python-abi torch-mixed host-compiler glibc "
+      "torch-version cxx11-abi cuda-missing cuda-version python-abi torch-mixed host-compiler "
+      "glibc "
       "libstdcxx missing-library stable-abi underlinked stale-binary ops-duplicate gpu-arch "
       "pybind11-abi ops-missing",
       " ");
@@ -38,7 +39,8 @@ Findings condense(Findings findings) {
     first->severity = std::min(first->severity, finding.severity);
     for (auto& line : finding.evidence) {
       auto& lines = first->evidence;
-      if (lines.size() < kMostEvidence && std::find(lines.begin(), lines.end(), line) == lines.end()) {
+      if (lines.size() < kMostEvidence &&
+          std::find(lines.begin(), lines.end(), line) == lines.end()) {
         lines.push_back(std::move(line));
       }
     }

@@ -11,7 +11,8 @@ namespace {
 
 // The architectures of the first source file whose kernels cannot run on `gpu`, or nothing.
 const Architectures* stranded_code(const DeviceCode& device_code,
-                                   const std::vector<std::vector<std::string>>& subsets, std::uint32_t gpu) {
+                                   const std::vector<std::vector<std::string>>& subsets,
+                                   std::uint32_t gpu) {
   const auto runs = [gpu](const Architectures& code) { return code.empty() || runs_on(code, gpu); };
   const auto& inputs = device_code.relocatable;
   const bool driver_can_relink = !inputs.empty() && std::all_of(inputs.begin(), inputs.end(), runs);
@@ -47,16 +48,18 @@ Architectures DeviceCode::all() const {
 std::optional<Finding> stranded_kernels(const Library& library, std::uint32_t gpu) {
   const auto fingerprint = read_fingerprint(library.elf);
   const DeviceCode device_code(library.elf);
-  const auto* code = stranded_code(device_code, fingerprint.value_or(Fingerprint()).architecture_subsets, gpu);
+  const auto* code =
+      stranded_code(device_code, fingerprint.value_or(Fingerprint()).architecture_subsets, gpu);
   if (code == nullptr) {
     return std::nullopt;
   }
   const std::string capability = to_string({gpu / 10, gpu % 10});
   const bool some_run = runs_on(device_code.all(), gpu);
-  Finding finding{Code::kGpuArch,
-                  concat({some_run || fingerprint ? "some of its" : "its", " kernels are built for ", join(names(*code)),
-                          " only, but this GPU is ", capability, "."}),
-                  concat({"Rebuild it with TORCH_CUDA_ARCH_LIST=", capability, "."})};
+  Finding finding{
+      Code::kGpuArch,
+      concat({some_run || fingerprint ? "some of its" : "its", " kernels are built for ",
+              join(names(*code)), " only, but this GPU is ", capability, "."}),
+      concat({"Rebuild it with TORCH_CUDA_ARCH_LIST=", capability, "."})};
   finding.file = library.path;
   if (!fingerprint) {
     // Libraries choose among kernels for different GPUs, and only a fingerprint says which do.
@@ -69,7 +72,8 @@ std::optional<Finding> stranded_kernels(const Library& library, std::uint32_t gp
 
 void check_kernels(const Subject& subject, const Gpus& gpus, Findings& findings) {
   for (const Library* library : subject.load.added) {
-    if (library->elf.section(".nv_fatbin").empty() || (library != &subject.library && !uses_torch(*library))) {
+    if (library->elf.section(".nv_fatbin").empty() ||
+        (library != &subject.library && !uses_torch(*library))) {
       continue;
     }
     for (const auto gpu : gpus.empty() ? local_gpus() : gpus) {

@@ -17,7 +17,8 @@ struct DeviceCode {
   std::vector<Architectures> relocatable;
 };
 
-// A finding if some of the library's kernels cannot run on `gpu`, those of torch_add_cuda_sources aside.
+// A finding if some of the library's kernels cannot run on `gpu`, those of torch_add_cuda_sources
+// aside.
 std::optional<Finding> stranded_kernels(const Library& library, std::uint32_t gpu);
 
 }  // namespace torchext

@@ -33,12 +33,16 @@ void check_missing(const Subject& subject, Findings& findings) {
     findings.push_back(finding);
   }
   for (const auto& [version, wanted_by, provider] : subject.load.missing_versions) {
-    findings.push_back(cause_of_missing_version(version, provider->real_path, circumstances(subject, wanted_by)));
+    findings.push_back(
+        cause_of_missing_version(version, provider->real_path, circumstances(subject, wanted_by)));
   }
   for (const Library* library : subject.preloaded) {
-    findings.push_back({Code::kMissingLibrary, "it loads only after another library, which its package seems to load first.",
-                        "Import the package, and do not load this file by itself.",
-                        {"it needs " + library->path}, Severity::kWarning});
+    findings.push_back(
+        {Code::kMissingLibrary,
+         "it loads only after another library, which its package seems to load first.",
+         "Import the package, and do not load this file by itself.",
+         {"it needs " + library->path},
+         Severity::kWarning});
   }
 }
 
@@ -46,11 +50,13 @@ void check_missing(const Subject& subject, Findings& findings) {
 void check_found(const Subject& subject, Findings& findings) {
   const Torch& torch = subject.target.torch;
   const auto& needed = subject.library.dynamic.needed;
-  const bool uses_torch_cuda = std::find(needed.begin(), needed.end(), "libc10_cuda.so") != needed.end();
+  const bool uses_torch_cuda =
+      std::find(needed.begin(), needed.end(), "libc10_cuda.so") != needed.end();
   for (const Library* library : subject.load.added) {
     const std::string name = name_of(library->path);
     const Library* own = torch.library(name);
-    const bool is_other_torch = is_torch_library(name) && (own == nullptr || own->real_path != library->real_path);
+    const bool is_other_torch =
+        is_torch_library(name) && (own == nullptr || own->real_path != library->real_path);
     const bool is_other_runtime = starts_with(name, "libcudart") && cuda_major_of(name) != 0 &&
                                   cuda_major_of(name) != release_of(torch.cuda).first;
     if (library == &subject.library || (!is_other_torch && !is_other_runtime)) {
@@ -58,12 +64,14 @@ void check_found(const Subject& subject, Findings& findings) {
     }
     Finding finding = cause_of_missing_library(name, circumstances(subject, &subject.library));
     if (is_other_torch && finding.code != Code::kCudaMissing) {
-      finding = {Code::kTorchMixed, "it would load a library of another torch than " + torch.description() + ".",
+      finding = {Code::kTorchMixed,
+                 "it would load a library of another torch than " + torch.description() + ".",
                  rebuild(subject) + ", or take that folder out of its RPATH and LD_LIBRARY_PATH."};
     }
     finding.evidence = {"it would load " + library->path};
     // A runtime of its own works for as long as it shares nothing with torch's.
-    if (is_other_runtime && !uses_torch_cuda && (!starts_with(name, "libcudart.so") || torch.cuda.empty() || subject.inputs != nullptr)) {
+    if (is_other_runtime && !uses_torch_cuda &&
+        (!starts_with(name, "libcudart.so") || torch.cuda.empty() || subject.inputs != nullptr)) {
       finding.severity = Severity::kWarning;
     }
     findings.push_back(finding);
@@ -83,7 +91,8 @@ Findings check_torch(const Target& target) {
   for (const Library* own : torch.libraries) {
     const Library* loaded = target.process.loaded(name_of(own->path));
     if (loaded != nullptr && loaded->real_path != own->real_path) {
-      findings.push_back({Code::kTorchMixed, "torch would load the libraries of another install.",
+      findings.push_back({Code::kTorchMixed,
+                          "torch would load the libraries of another install.",
                           "Take that folder out of LD_LIBRARY_PATH.",
                           {concat({loaded->path, " comes before ", own->path})}});
     }
@@ -91,8 +100,10 @@ Findings check_torch(const Target& target) {
   for (const auto& [name, wanted_by] : target.torchs_missing_libraries) {
     // Without Python nothing says where the program that links libtorch will look.
     if (target.python && !is_driver_library(name)) {
-      findings.push_back({Code::kMissingLibrary, "torch itself needs a library that is not installed.",
-                          "Reinstall it: pip install --force-reinstall " + shell_word(concat({"torch==", before(torch.version, "+")})),
+      findings.push_back({Code::kMissingLibrary,
+                          "torch itself needs a library that is not installed.",
+                          "Reinstall it: pip install --force-reinstall " +
+                              shell_word(concat({"torch==", before(torch.version, "+")})),
                           {concat({name_of(wanted_by->path), " needs ", name})}});
     }
   }

@@ -10,7 +10,8 @@ Finding cause(std::string_view name, const Circumstances& known) {
   const unsigned cuda_major = cuda_major_of(name);
   const bool is_torch_cuda = starts_with_any(name, {"libc10_cuda", "libtorch_cuda"});
   const bool is_runtime = starts_with(name, "libcudart");
-  if (torch == nullptr ? is_torch_cuda : torch->cuda.empty() && (is_torch_cuda || cuda_major != 0)) {
+  if (torch == nullptr ? is_torch_cuda
+                       : torch->cuda.empty() && (is_torch_cuda || cuda_major != 0)) {
     return {Code::kCudaMissing,
             concat({known.wanted_by, " is built for CUDA, but ", torch_in(known), " is not."}),
             known.rebuild + ", or install a CUDA build of torch."};
@@ -25,16 +26,20 @@ Finding cause(std::string_view name, const Circumstances& known) {
             is_runtime ? Severity::kError : Severity::kErrorIfNeeded};
   }
   if (is_torch_library(name) && (torch == nullptr || torch->library(name) != nullptr)) {
-    return {Code::kMissingLibrary, known.wanted_by + " is loaded before torch, so torch's libraries are not found.",
+    return {Code::kMissingLibrary,
+            known.wanted_by + " is loaded before torch, so torch's libraries are not found.",
             "Import torch first. In a C++ program, link libtorch or put its folder in the RPATH."};
   }
   if (name == "libtorch_python.so") {
-    return {Code::kPythonAbi, concat({known.wanted_by, " uses Python, but ", torch_in(known), " has none."}),
-            "Load it from Python, or rebuild it as an op library, without PYTHON_MODULE and TorchExtension::python."};
+    return {Code::kPythonAbi,
+            concat({known.wanted_by, " uses Python, but ", torch_in(known), " has none."}),
+            "Load it from Python, or rebuild it as an op library, without PYTHON_MODULE and "
+            "TorchExtension::python."};
   }
   if (is_torch_library(name) || starts_with_any(name, {"libtorch_cuda_c", "libcaffe2"})) {
     return {Code::kTorchVersion,
-            concat({known.wanted_by, " is built for another kind of torch than ", torch_in(known), "."}),
+            concat({known.wanted_by, " is built for another kind of torch than ", torch_in(known),
+                    "."}),
             known.rebuild + ", or install the torch that it was built for."};
   }
   if (starts_with(name, "libpython")) {
@@ -42,30 +47,36 @@ Finding cause(std::string_view name, const Circumstances& known) {
             known.rebuild + ", and do not link libpython."};
   }
   if (is_driver_library(name)) {
-    return {Code::kMissingLibrary, known.wanted_by + " needs NVIDIA's driver, which this machine lacks.",
+    return {Code::kMissingLibrary,
+            known.wanted_by + " needs NVIDIA's driver, which this machine lacks.",
             "Load it on a machine with the driver; in a container, pass --gpus all."};
   }
-  return {Code::kMissingLibrary, known.wanted_by + " needs a library that the dynamic loader does not find.",
+  return {Code::kMissingLibrary,
+          known.wanted_by + " needs a library that the dynamic loader does not find.",
           concat({"Install ", name, ", or add its folder to the RPATH or to LD_LIBRARY_PATH."}),
           {},
           Severity::kErrorIfNeeded};
 }
 
-Finding version_cause(std::string_view version, std::string_view provider, const Circumstances& known) {
-  const std::string message =
-      concat({known.wanted_by, " is built against a newer ", after_last(provider, "/"), " than the one loaded."});
+Finding version_cause(std::string_view version, std::string_view provider,
+                      const Circumstances& known) {
+  const std::string message = concat({known.wanted_by, " is built against a newer ",
+                                      after_last(provider, "/"), " than the one loaded."});
   if (starts_with(version, "GLIBC_")) {
-    return {Code::kGlibc, message, known.rebuild + ", or on a system with a glibc this old or older."};
+    return {Code::kGlibc, message,
+            known.rebuild + ", or on a system with a glibc this old or older."};
   }
   if (starts_with_any(version, {"GLIBCXX_", "CXXABI_", "GCC_", "GOMP_", "OMP_"})) {
     return {Code::kLibstdcxx, message,
-            known.rebuild + " with an older compiler, or put the newer compiler's libraries first: in "
-            "LD_LIBRARY_PATH, or with conda install -c conda-forge libstdcxx."};
+            known.rebuild +
+                " with an older compiler, or put the newer compiler's libraries first: in "
+                "LD_LIBRARY_PATH, or with conda install -c conda-forge libstdcxx."};
   }
   if (starts_with_any(version, {"libcu", "libnv"})) {
     return {Code::kCudaVersion, message, known.rebuild + ", with torch's CUDA version."};
   }
-  return {Code::kMissingLibrary, message, concat({"Install a newer ", after_last(provider, "/"), "."})};
+  return {Code::kMissingLibrary, message,
+          concat({"Install a newer ", after_last(provider, "/"), "."})};
 }
 
 }  // namespace
@@ -83,7 +94,8 @@ Finding cause_of_missing_library(std::string_view name, const Circumstances& kno
 Finding cause_of_missing_version(std::string_view version, std::string_view provider,
                                  const Circumstances& known) {
   Finding finding = version_cause(version, provider, known);
-  finding.evidence.push_back(concat({known.wanted_by, " needs ", version, ", which ", provider, " lacks"}));
+  finding.evidence.push_back(
+      concat({known.wanted_by, " needs ", version, ", which ", provider, " lacks"}));
   return finding;
 }
 

@@ -22,7 +22,8 @@ LinkInputs::LinkInputs(const std::vector<std::string>& paths) {
 
 void LinkInputs::for_each_symbol(const Visitor& visit) const {
   for (const auto& entry : objects_) {
-    for_each_static_symbol(entry.second, [&](const StaticSymbol& symbol) { visit(entry.first, symbol); });
+    for_each_static_symbol(entry.second,
+                           [&](const StaticSymbol& symbol) { visit(entry.first, symbol); });
   }
 }
 

@@ -15,22 +15,25 @@ void check_init_function(const Subject& subject, Findings& findings) {
   if (fingerprint && fingerprint->kind != "module") {
     return;
   }
-  const std::string wanted = concat({"PyInit_", fingerprint ? fingerprint->name : before(file, ".")});
+  const std::string wanted =
+      concat({"PyInit_", fingerprint ? fingerprint->name : before(file, ".")});
   if (subject.library.symbols.exports(HashedName(wanted))) {
     return;
   }
   std::string other;
-  subject.library.symbols.for_each_export([&other](std::string_view name) {
-    other = starts_with(name, "PyInit_") ? name : other;
-  });
+  subject.library.symbols.for_each_export(
+      [&other](std::string_view name) { other = starts_with(name, "PyInit_") ? name : other; });
   // torch.ops.load_library does not mind a library's name.
-  const bool may_be_op_library = starts_with(file, "lib") || contains(subject.library.symbols.names(), "_ZN5torch7Library");
+  const bool may_be_op_library =
+      starts_with(file, "lib") || contains(subject.library.symbols.names(), "_ZN5torch7Library");
   if (fingerprint || (!other.empty() && !may_be_op_library)) {
-    findings.push_back(
-        {Code::kPythonAbi,
-         concat({"Python would call ", wanted, ", but it defines ", other.empty() ? "no PyInit_ function" : other, "."}),
-         other.empty() ? "Add PYBIND11_MODULE(TORCH_EXTENSION_NAME, m), or drop PYTHON_MODULE."
-                       : "Name the module TORCH_EXTENSION_NAME in the source, or name the file after the module."});
+    findings.push_back({Code::kPythonAbi,
+                        concat({"Python would call ", wanted, ", but it defines ",
+                                other.empty() ? "no PyInit_ function" : other, "."}),
+                        other.empty()
+                            ? "Add PYBIND11_MODULE(TORCH_EXTENSION_NAME, m), or drop PYTHON_MODULE."
+                            : "Name the module TORCH_EXTENSION_NAME in the source, or name the "
+                              "file after the module."});
   }
 }
 
@@ -39,10 +42,13 @@ void check_file_tag(const Subject& subject, Findings& findings) {
   const auto& python = subject.target.python;
   if (python && contains(file, ".cpython-") && !contains(file, concat({".", python->abi, "-"})) &&
       !contains(file, concat({".", python->abi, "."}))) {
-    findings.push_back({Code::kPythonAbi,
-                        concat({"built for cpython-", split(after_last(file, ".cpython-"), "-.").at(0), ", but this is ",
-                                python->abi, " (", python->executable, ")."}),
-                        rebuild(subject) + ", or use that Python.", {}, Severity::kErrorIfNeeded});
+    findings.push_back(
+        {Code::kPythonAbi,
+         concat({"built for cpython-", split(after_last(file, ".cpython-"), "-.").at(0),
+                 ", but this is ", python->abi, " (", python->executable, ")."}),
+         rebuild(subject) + ", or use that Python.",
+         {},
+         Severity::kErrorIfNeeded});
   }
 }
 
@@ -50,8 +56,11 @@ std::string_view pybind11_internals(const Library& library) {
   constexpr std::string_view kKey = "__pybind11_internals_v";
   constexpr std::size_t kMostSearched = std::size_t{64} << 20U;
   const Bytes constants = library.elf.section(".rodata").substr(0, kMostSearched);
-  const void* key = constants.empty() ? nullptr : memmem(constants.data(), constants.size(), kKey.data(), kKey.size());
-  return key == nullptr ? "" : string_at(constants, static_cast<const char*>(key) - constants.data());
+  const void* key = constants.empty()
+                        ? nullptr
+                        : memmem(constants.data(), constants.size(), kKey.data(), kKey.size());
+  return key == nullptr ? ""
+                        : string_at(constants, static_cast<const char*>(key) - constants.data());
 }
 
 void check_pybind11(const Subject& subject, Findings& findings) {
@@ -65,7 +74,8 @@ void check_pybind11(const Subject& subject, Findings& findings) {
   const auto torchs = own.empty() ? own : pybind11_internals(*torch_python);
   if (!torchs.empty() && own != torchs) {
     findings.push_back({Code::kPybind11Abi,
-                        "its pybind11 shares no types with torch's: tensors pass, but a class that torch binds, such as a ProcessGroup, does not.",
+                        "its pybind11 shares no types with torch's: tensors pass, but a class that "
+                        "torch binds, such as a ProcessGroup, does not.",
                         rebuild(subject) + ", with torch's pybind11 headers.",
                         {concat({"it has ", own}), concat({"libtorch_python.so has ", torchs})},
                         Severity::kWarning});
@@ -83,12 +93,15 @@ void check_leftovers(const Subject& subject, Findings& findings) {
   const std::string tag = subject.target.python ? subject.target.python->abi + "-" : "cpython-";
   for (const auto& path : matching_paths(folder, "*.so")) {
     const std::string rival = name_of(path);
-    const bool is_tagged = rival == name + ".abi3.so" || starts_with(rival, concat({name, ".", tag}));
+    const bool is_tagged =
+        rival == name + ".abi3.so" || starts_with(rival, concat({name, ".", tag}));
     if (path != subject.library.path &&
-        (has_loader ? is_tagged || rival == name + ".so" : is_tagged && name_of(subject.library.path) == name + ".so")) {
-      findings.push_back({Code::kStaleBinary,
-                          concat({"`import ", name, "` would load ", path, ", which is left from another build."}),
-                          "Delete it: rm " + shell_word(path)});
+        (has_loader ? is_tagged || rival == name + ".so"
+                    : is_tagged && name_of(subject.library.path) == name + ".so")) {
+      findings.push_back(
+          {Code::kStaleBinary,
+           concat({"`import ", name, "` would load ", path, ", which is left from another build."}),
+           "Delete it: rm " + shell_word(path)});
     }
   }
 }

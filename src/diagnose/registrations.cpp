@@ -10,7 +10,8 @@ namespace {
 
 // Every TORCH_LIBRARY macro defines a static object with such a name; else this gives nothing.
 std::string registration_of(const StaticSymbol& symbol) {
-  if (!symbol.is_defined || !contains(symbol.name, "TORCH_LIBRARY_") || !contains(symbol.name, "_static_init_")) {
+  if (!symbol.is_defined || !contains(symbol.name, "TORCH_LIBRARY_") ||
+      !contains(symbol.name, "_static_init_")) {
     return "";
   }
   std::string_view name = symbol.name.substr(symbol.name.find("TORCH_LIBRARY_"));
@@ -34,14 +35,17 @@ bool add_registrations(const Library& library, std::multiset<std::string>& regis
 void check_duplicates(const Subject& subject, Findings& findings) {
   std::map<std::string, const Library*> owners;
   for (const Library* library : subject.load.added) {
-    for (const auto& name : op_namespaces(*library, library == &subject.library ? subject.inputs : nullptr)) {
+    for (const auto& name :
+         op_namespaces(*library, library == &subject.library ? subject.inputs : nullptr)) {
       const auto [first, is_new] = owners.emplace(name, library);
       if (!is_new) {
-        findings.push_back({Code::kOpsDuplicate,
-                            first->second == library
-                                ? concat({who(subject, library), " holds TORCH_LIBRARY(", name, ") twice."})
-                                : concat({"both ", who(subject, first->second), " and ", who(subject, library), " hold TORCH_LIBRARY(", name, ")."}),
-                            "Keep one, and make the others TORCH_LIBRARY_FRAGMENT."});
+        findings.push_back(
+            {Code::kOpsDuplicate,
+             first->second == library
+                 ? concat({who(subject, library), " holds TORCH_LIBRARY(", name, ") twice."})
+                 : concat({"both ", who(subject, first->second), " and ", who(subject, library),
+                           " hold TORCH_LIBRARY(", name, ")."}),
+             "Keep one, and make the others TORCH_LIBRARY_FRAGMENT."});
       }
     }
   }
@@ -54,14 +58,19 @@ void check_dropped(const Subject& subject, Findings& findings) {
       return;
     }
   }
-  subject.inputs->for_each_symbol([&](const LinkInputs::Object& object, const StaticSymbol& symbol) {
-    if (const auto name = object.is_in_archive ? registration_of(symbol) : ""; !name.empty() && kept.count(name) == 0) {
-      findings.push_back({Code::kOpsMissing,
-                          "the linker dropped a static library's op registrations, since no symbol refers to them.",
-                          "Make that library with torch_add_library, or link it as $<LINK_LIBRARY:WHOLE_ARCHIVE,name>.",
-                          {concat({object.name, " holds ", replace_all(name, "_static_init_", " for ")})}});
-    }
-  });
+  subject.inputs->for_each_symbol(
+      [&](const LinkInputs::Object& object, const StaticSymbol& symbol) {
+        if (const auto name = object.is_in_archive ? registration_of(symbol) : "";
+            !name.empty() && kept.count(name) == 0) {
+          findings.push_back(
+              {Code::kOpsMissing,
+               "the linker dropped a static library's op registrations, since no symbol refers to "
+               "them.",
+               "Make that library with torch_add_library, or link it as "
+               "$<LINK_LIBRARY:WHOLE_ARCHIVE,name>.",
+               {concat({object.name, " holds ", replace_all(name, "_static_init_", " for ")})}});
+        }
+      });
 }
 
 }  // namespace

@@ -24,12 +24,14 @@ void check_fingerprint(const Subject& subject, const Fingerprint& needs, Finding
   if (!needs.torch_exact.empty() && needs.torch_exact != torch.version) {
     refuse(Code::kTorchVersion, "torch " + needs.torch_exact, here, "install exactly that build");
   } else if (needs.is_stable_abi() && release < release_of(floor)) {
-    refuse(Code::kTorchVersion, "torch " + floor + " or later", here, "pip install \"torch>=" + floor + "\"");
+    refuse(Code::kTorchVersion, "torch " + floor + " or later", here,
+           "pip install \"torch>=" + floor + "\"");
   } else if (!needs.torch_below.empty()) {
     if (release < release_of(floor) || release >= release_of(needs.torch_below)) {
       refuse(Code::kTorchVersion, "torch " + floor, here, install);
     } else if (!torch.is_release()) {
-      refuse(Code::kTorchVersion, "a release of torch " + floor, "a nightly or vendor build, " + here, install);
+      refuse(Code::kTorchVersion, "a release of torch " + floor,
+             "a nightly or vendor build, " + here, install);
     }
   }
 
@@ -50,9 +52,11 @@ void check_fingerprint(const Subject& subject, const Fingerprint& needs, Finding
     const std::string found = concat({python->abi, " (", python->executable, ")"});
     if (!needs.python_abi.empty() && needs.python_abi != python->abi) {
       refuse(Code::kPythonAbi, needs.python_abi, found, "use that Python");
-    } else if (!needs.python_min.empty() && (release_of(python->version) < release_of(needs.python_min) ||
-                                             contains(after_last(python->abi, "-"), "t"))) {
-      refuse(Code::kPythonAbi, "Python " + needs.python_min + " or later, with a GIL", found, "use that Python");
+    } else if (!needs.python_min.empty() &&
+               (release_of(python->version) < release_of(needs.python_min) ||
+                contains(after_last(python->abi, "-"), "t"))) {
+      refuse(Code::kPythonAbi, "Python " + needs.python_min + " or later, with a GIL", found,
+             "use that Python");
     }
   }
 }
@@ -71,9 +75,8 @@ void check_metadata(const Subject& subject, const Distribution& distribution, Fi
     findings.push_back(
         {Code::kTorchVersion,
          concat({"built for ", wanted, ", but this is ", torch.description(), "."}),
-         concat({"Install the release for this torch: pip install ", shell_word(distribution.name), " ",
-                 shell_word(concat({"torch==", before(torch.version, "+")})), ", or: pip install ", shell_word(wanted)}),
-         {concat({"the metadata of ", distribution.name, " requires ", wanted})}});
+         rebuild(subject) + ", or install " + wanted + ".",
+{concat({"its package, ", distribution.name, ", marks it as for ", wanted})}});
   }
 }
 

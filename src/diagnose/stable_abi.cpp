@@ -30,8 +30,10 @@ void read_floors(const std::string& header, Floors& floors) {
 
 Floors stable_functions(const Torch& torch) {
   Floors floors;
-  const std::string csrc = folder_of(folder_of(folder_of(torch.header("torch/csrc/stable/c/shim.h"))));
-  for (const auto& path : matching_paths(csrc, "{stable/c,inductor/aoti_torch/{c,generated}}/*.h")) {
+  const std::string csrc =
+      folder_of(folder_of(folder_of(torch.header("torch/csrc/stable/c/shim.h"))));
+  for (const auto& path :
+       matching_paths(csrc, "{stable/c,inductor/aoti_torch/{c,generated}}/*.h")) {
     read_floors(read_text(path), floors);
   }
   return floors;
@@ -58,13 +60,19 @@ void check_stable_abi(const Subject& subject, Findings& findings) {
       const auto added = floors.find(symbol.name);
       const std::string needs = concat({who(subject, library), " needs ", readable(symbol.name)});
       if (is_torchs_own && !is_stable && is_torchs(owner_of(symbol.name))) {
-        findings.push_back({Code::kStableAbi, "it is built with STABLE_ABI, but uses a symbol outside torch's stable set.",
-                            "Use only the headers under torch/csrc/stable and torch/headeronly, or drop STABLE_ABI.", {needs}});
+        findings.push_back(
+            {Code::kStableAbi,
+             "it is built with STABLE_ABI, but uses a symbol outside torch's stable set.",
+             "Use only the headers under torch/csrc/stable and torch/headeronly, or drop "
+             "STABLE_ABI.",
+             {needs}});
       } else if (added != floors.end() && added->second > floor) {
-        findings.push_back({Code::kStableAbi,
-                            "it is built with STABLE_ABI " + to_string(floor) + ", but uses a function of a later torch.",
-                            "Do without it, or raise STABLE_ABI to " + to_string(added->second) + ".",
-                            {needs + ", which is new in torch " + to_string(added->second)}});
+        findings.push_back(
+            {Code::kStableAbi,
+             "it is built with STABLE_ABI " + to_string(floor) +
+                 ", but uses a function of a later torch.",
+             "Do without it, or raise STABLE_ABI to " + to_string(added->second) + ".",
+             {needs + ", which is new in torch " + to_string(added->second)}});
       }
     }
   }

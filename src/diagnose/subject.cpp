@@ -26,11 +26,13 @@ std::string preloaded_by_own_package(const Package& package, std::string_view na
   const auto library = std::find_if(files.begin(), files.end(),
                                     [name](const auto& path) { return name_of(path) == name; });
   // The code may fill in a version at the end of the name.
-  const auto stem = before(name, ".").substr(0, before(name, ".").find_last_not_of("0123456789") + 1);
+  const auto stem =
+      before(name, ".").substr(0, before(name, ".").find_last_not_of("0123456789") + 1);
   const auto names_it = [stem](const std::string& path) {
     return ends_with(path, ".py") && contains(read_text(path), stem);
   };
-  return library != files.end() && std::any_of(files.begin(), files.end(), names_it) ? *library : "";
+  return library != files.end() && std::any_of(files.begin(), files.end(), names_it) ? *library
+                                                                                     : "";
 }
 
 // Importing the package foo loads its libfoo.so, and packages that build on it rely on that.
@@ -67,7 +69,8 @@ Subject examine(const Target& target, const Library& library) {
 
   Process process = target.process;
   for (const auto& missing : subject.load.missing_libraries) {
-    const Library* found = is_torch_library(missing.name) ? nullptr : preloaded_by_package(subject, missing.name);
+    const Library* found =
+        is_torch_library(missing.name) ? nullptr : preloaded_by_package(subject, missing.name);
     if (found != nullptr && found->dynamic.soname == missing.name) {
       process.load(*found, Process::Visibility::kLocal);
       subject.preloaded.push_back(found);
@@ -85,13 +88,18 @@ std::string rebuild(const Subject& subject) {
     return "Rebuild it in this environment";
   }
   const std::string name = shell_word(distribution->name);
-  if (!distribution->torch_specifier.empty() && !contains(distribution->torch_specifier, ">")) {
-    // Each of its releases is made for one torch, and may have no source package.
-    return concat({"Install the build for this torch (pip install --upgrade ", name, " ",
-                   shell_word(concat({"torch==", before(subject.target.torch.version, "+")})), ", from torch's own index if it came from there)"});
+  const std::string version(before(subject.target.torch.version, "+"));
+  if (distribution->is_conda) {
+    return concat({"Install the build for this torch (conda install ", name, " ", shell_word("pytorch=" + version), ")"});
   }
-  return concat({"Rebuild it in this environment (pip install --force-reinstall --no-deps "
-                 "--no-cache-dir --no-build-isolation --no-binary ", name, " ", name, ")"});
+  if (starts_with(distribution->torch_specifier, "==")) {
+    // Each of its releases is made for one torch, and may have no source package.
+    return concat({"Install the build for this torch (pip install --upgrade ", name, " ", shell_word("torch==" + version), ")"});
+  }
+  return concat(
+      {"Rebuild it in this environment (pip install --force-reinstall --no-deps "
+       "--no-cache-dir --no-build-isolation --no-binary ",
+       name, " ", name, ")"});
 }
 
 std::string who(const Subject& subject, const Library* library) {
@@ -100,12 +108,14 @@ std::string who(const Subject& subject, const Library* library) {
 
 bool uses_torch(const Library& library) {
   const auto& needed = library.dynamic.needed;
-  if (std::any_of(needed.begin(), needed.end(), is_torch_library) || read_fingerprint(library.elf)) {
+  if (std::any_of(needed.begin(), needed.end(), is_torch_library) ||
+      read_fingerprint(library.elf)) {
     return true;
   }
   const auto imports = library.symbols.imports();
   return std::any_of(imports.begin(), imports.end(), [](const Import& symbol) {
-    return starts_with_any(symbol.name, {"_ZN3c10", "_ZNK3c10", "_ZN2at", "_ZN5torch", "aoti_torch_"});
+    return starts_with_any(symbol.name,
+                           {"_ZN3c10", "_ZNK3c10", "_ZN2at", "_ZN5torch", "aoti_torch_"});
   });
 }
 

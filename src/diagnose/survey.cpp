@@ -10,7 +10,9 @@ namespace torchext {
 namespace {
 
 bool has_library_name(std::string_view path) {
-  return ends_with(path, ".so") || contains(after_last(path, "/"), ".so.");
+  const auto name = after_last(path, "/");
+  return contains(name, ".so") &&
+         after_last(name, ".so").find_first_not_of(".0123456789") == std::string_view::npos;
 }
 
 // Wheels ship one build for each torch, Python or FFmpeg, under names that differ in numbers.
@@ -18,10 +20,15 @@ std::string family_of(const Library& library, const Package& package) {
   std::string family = library.path;
   if (package.distribution || contains(name_of(family), ".cpython-")) {
     const auto is_version = [](char letter) { return is_digit(letter) || letter == '.'; };
-    const auto own_part = family.begin() + static_cast<std::ptrdiff_t>(std::min(package.folder.size(), family.size()));
+    const auto own_part = family.begin() + static_cast<std::ptrdiff_t>(
+                                               std::min(package.folder.size(), family.size()));
     family.erase(std::remove_if(own_part, family.end(), is_version), family.end());
   }
   return family;
+}
+
+bool is_for_another_torch(const Findings& findings) {
+  return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.code == Code::kTorchVersion; });
 }
 
 }  // namespace
@@ -33,7 +40,8 @@ void Survey::add(const Library& library, bool was_named) {
   const Subject subject = examine(target_, library);
   Findings findings = check_load(subject);
   check_kernels(subject, gpus_, findings);
-  entries_.push_back({&library, subject.package, was_named, subject.fingerprint.has_value(), op_namespaces(library), findings});
+  entries_.push_back({&library, subject.package, was_named, subject.fingerprint.has_value(),
+                      op_namespaces(library), findings});
 }
 
 void Survey::add_file(const std::string& path) {
@@ -62,8 +70,13 @@ bool Survey::add_found(const std::string& path, Severity if_damaged) {
       add(library, false);
     }
   } catch (const BadInput& error) {
-    others_.push_back({Code::kStaleBinary, concat({"it cannot be read: ", replace_all(error.what(), path + ": ", ""), "."}),
-                       "Delete it, then rebuild or reinstall it.", {}, if_damaged, path});
+    others_.push_back(
+        {Code::kStaleBinary,
+         concat({"it cannot be read: ", replace_all(error.what(), path + ": ", ""), "."}),
+         "Delete it, then rebuild or reinstall it.",
+         {},
+         if_damaged,
+         path});
   }
   return true;
 }
@@ -75,16 +88,22 @@ bool Survey::add_if_loader(const std::string& path) {
   }
   const auto name = before(after_last(text, "(__file__)), \""), "\"");
   if (const std::string library = concat({folder_of(path), "/", name}); !is_file(library)) {
-    others_.push_back({Code::kMissingLibrary, "this loader's library, " + library + ", does not exist.",
-                       "Install it beside its loader, or rebuild.", {}, Severity::kError, path});
+    others_.push_back({Code::kMissingLibrary,
+                       "this loader's library, " + library + ", does not exist.",
+                       "Install it beside its loader, or rebuild.",
+                       {},
+                       Severity::kError,
+                       path});
   }
   return true;
 }
 
 bool Survey::add_folder(const std::string& folder) {
   bool holds_any = false;
-  for (const auto& path : files_below(absolute_path(folder), {target_.torch.root, "__pycache__", "CMakeFiles", ".git"})) {
-    holds_any |= has_library_name(path) ? add_found(path, Severity::kError) : ends_with(path, ".py") && add_if_loader(path);
+  for (const auto& path : files_below(absolute_path(folder),
+                                      {target_.torch.root, "__pycache__", "CMakeFiles", ".git"})) {
+    holds_any |= has_library_name(path) ? add_found(path, Severity::kError)
+                                        : ends_with(path, ".py") && add_if_loader(path);
   }
   return holds_any;
 }
@@ -92,7 +111,8 @@ bool Survey::add_folder(const std::string& folder) {
 void Survey::add_environment() {
   std::vector<std::string> paths;
   const Torch& torch = target_.torch;
-  for (const auto& site : target_.python ? target_.python->import_path : std::vector{folder_of(torch.root)}) {
+  for (const auto& site :
+       target_.python ? target_.python->import_path : std::vector{folder_of(torch.root)}) {
     if (is_file(site + "/os.py")) {
       continue;
     }
@@ -100,7 +120,8 @@ void Survey::add_environment() {
       // An editable install puts a source tree on the path, whose build folders are not imported.
       const bool is_package = ends_with(site, "-packages") || is_file(path + "/__init__.py");
       const auto below = is_package && is_folder(path) && !is_file(path + "/lib/libc10.so")
-                             ? files_below(path, {"__pycache__", "include"}) : std::vector{path};
+                             ? files_below(path, {"__pycache__", "include"})
+                             : std::vector{path};
       std::copy_if(below.begin(), below.end(), std::back_inserter(paths), has_library_name);
     }
   }
@@ -110,8 +131,11 @@ void Survey::add_environment() {
 }
 
 Findings Survey::findings() const {
-  std::set<std::string> working_families, working_packages, reported_families;
+  std::set<std::string> working_families, working_packages, fitting_families, reported_families;
   for (const auto& entry : entries_) {
+    if (!is_for_another_torch(entry.findings)) {
+      fitting_families.insert(family_of(*entry.library, entry.package));
+    }
     if (!has_error(entry.findings)) {
       working_families.insert(family_of(*entry.library, entry.package));
       working_packages.insert(entry.package.distribution ? entry.package.folder : "");
@@ -122,27 +146,35 @@ Findings Survey::findings() const {
   std::map<std::string, const Entry*> namespace_owners;
   for (const auto& entry : entries_) {
     const std::string family = family_of(*entry.library, entry.package);
-    if (!entry.was_named && has_error(entry.findings) && working_families.count(family) != 0) {
+    if (!entry.was_named && ((has_error(entry.findings) && working_families.count(family) != 0) || (is_for_another_torch(entry.findings) && fitting_families.count(family) != 0))) {
       continue;
     }
     // The alternatives of a family would all repeat the same warnings.
-    if (!entry.was_named && !has_error(entry.findings) && !reported_families.insert(family).second) {
+    if (!entry.was_named && !has_error(entry.findings) &&
+        !reported_families.insert(family).second) {
       continue;
     }
-    const bool is_optional = !entry.was_named && !entry.has_fingerprint && working_packages.count(entry.package.folder) != 0;
+    const bool is_optional = !entry.was_named && !entry.has_fingerprint &&
+                             working_packages.count(entry.package.folder) != 0;
     for (Finding finding : entry.findings) {
       if (is_optional && finding.severity == Severity::kErrorIfNeeded) {
         finding.severity = Severity::kWarning;
-        finding.evidence.emplace_back("the rest of its package loads, so this part may be optional");
+        finding.evidence.emplace_back(
+            "the rest of its package loads, so this part may be optional");
       }
       all.push_back(std::move(finding));
     }
     for (const auto& name : entry.namespaces) {
       const Entry* first = namespace_owners.emplace(name, &entry).first->second;
       if (family_of(*first->library, first->package) != family) {
-        all.push_back({Code::kOpsDuplicate, "it shares an op namespace with another library, so a process can load only one of them.",
-                       "If they are not alternatives, remove one, or use TORCH_LIBRARY_FRAGMENT in one.",
-                       {concat({first->library->path, " also holds TORCH_LIBRARY(", name, ")"})}, Severity::kWarning, entry.library->path});
+        all.push_back(
+            {Code::kOpsDuplicate,
+             "it shares an op namespace with another library, so a process can load only one of "
+             "them.",
+             "If they are not alternatives, remove one, or use TORCH_LIBRARY_FRAGMENT in one.",
+             {concat({first->library->path, " also holds TORCH_LIBRARY(", name, ")"})},
+             Severity::kWarning,
+             entry.library->path});
       }
     }
   }

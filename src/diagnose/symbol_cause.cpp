@@ -7,34 +7,40 @@ namespace {
 
 using Kind = Twin::Kind;
 
-std::string abi_flag(bool abi) { return abi ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0"; }
+std::string abi_flag(bool abi) {
+  return abi ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0";
+}
 
 // The user of `name` has the string ABI `wanted`, and its provider the other.
 Finding string_abi(bool wanted, const std::string& provider, bool provider_is_torch,
                    const Circumstances& known) {
   Finding finding{Code::kCxx11Abi,
-                  concat({known.wanted_by, " is compiled with ", abi_flag(wanted), ", but ", provider,
-                          " with ", wanted ? "0" : "1", "."}), ""};
+                  concat({known.wanted_by, " is compiled with ", abi_flag(wanted), ", but ",
+                          provider, " with ", wanted ? "0" : "1", "."}),
+                  ""};
   if (!provider_is_torch && (known.torch == nullptr || known.torch->cxx11_abi == wanted)) {
-    finding.fix = concat({"Rebuild ", provider, " with -D", abi_flag(wanted),
-                          ", or use a torch that has its ABI."});
+    finding.fix = concat(
+        {"Rebuild ", provider, " with -D", abi_flag(wanted), ", or use a torch that has its ABI."});
   } else if (known.wanted_by == "it") {
     finding.fix = concat({known.rebuild, ", with -D", abi_flag(!wanted), "."});
   } else {
-    finding.fix = concat({"Recompile ", known.wanted_by, " with -D", abi_flag(!wanted),
-                          "; in CMake, make it with torch_add_library, or link it to TorchExtension::torch."});
+    finding.fix = concat(
+        {"Recompile ", known.wanted_by, " with -D", abi_flag(!wanted),
+         "; in CMake, make it with torch_add_library, or link it to TorchExtension::torch."});
   }
   return finding;
 }
 
 Finding underlinked(std::string_view name, Owner owner, const std::optional<Twin>& twin,
                     const Circumstances& known) {
-  Finding finding{Code::kUnderlinked, known.wanted_by + " uses a symbol that nothing linked defines.",
+  Finding finding{Code::kUnderlinked,
+                  known.wanted_by + " uses a symbol that nothing linked defines.",
                   "Add the source file or the library that defines it to the link."};
   const auto has = [&twin](Kind kind) { return twin && twin->kind == kind; };
   if (has(Kind::kSame) && twin->place == "libtorch_python.so") {
     finding.fix = "Link libtorch_python.so: pass PYTHON_MODULE, or link TorchExtension::python.";
-  } else if (owner == Owner::kCudaRuntime || (has(Kind::kSame) && ends_with(twin->place, "_cuda.so"))) {
+  } else if (owner == Owner::kCudaRuntime ||
+             (has(Kind::kSame) && ends_with(twin->place, "_cuda.so"))) {
     finding.fix = "Link the CUDA runtime and torch's CUDA libraries: TorchExtension::cuda.";
   } else if (has(Kind::kSame)) {
     finding.fix = "Link " + twin->place + ", after the files that use it.";
@@ -45,16 +51,21 @@ Finding underlinked(std::string_view name, Owner owner, const std::optional<Twin
   } else if (owner == Owner::kCudaDriver) {
     finding.fix = "Link the CUDA driver: CUDA::cuda_driver, or -lcuda.";
   } else if (is_torchs(owner)) {
-    finding.fix = "Define it; if it is torch's, use another function, since torch does not export this one.";
+    finding.fix =
+        "Define it; if it is torch's, use another function, since torch does not export this one.";
   } else if (starts_with(scope_of(name), "cv::")) {
-    finding.fix = "Link OpenCV: find_package(OpenCV), then target_link_libraries with ${OpenCV_LIBS}.";
+    finding.fix =
+        "Link OpenCV: find_package(OpenCV), then target_link_libraries with ${OpenCV_LIBS}.";
   } else if (contains(before(demangle(name), "("), "<")) {
-    finding.fix = "Instantiate the template for these arguments where it is defined, or define it in its header.";
+    finding.fix =
+        "Instantiate the template for these arguments where it is defined, or define it in its "
+        "header.";
   }
   return finding;
 }
 
-Finding cuda_symbol(std::string_view name, const std::optional<Twin>& twin, const Circumstances& known) {
+Finding cuda_symbol(std::string_view name, const std::optional<Twin>& twin,
+                    const Circumstances& known) {
   if (twin && twin->kind == Kind::kSame) {
     return underlinked(name, Owner::kCudaRuntime, twin, known);
   }
@@ -74,7 +85,8 @@ Finding torch_symbol(std::string_view name, Owner owner, const std::optional<Twi
     return underlinked(name, owner, twin, known);
   }
   return {Code::kTorchVersion,
-          concat({known.wanted_by, " is built for another torch than ", known.torch ? torch_in(known) : "the one that loads it", "."}),
+          concat({known.wanted_by, " is built for another torch than ",
+                  known.torch ? torch_in(known) : "the one that loads it", "."}),
           known.wanted_by == "it" ? known.rebuild + ", or install the torch that it was built for."
                                   : "Rebuild " + known.wanted_by + " against this torch."};
 }
@@ -89,7 +101,7 @@ Finding cause(std::string_view name, const std::optional<Twin>& twin, const Circ
               concat({"one of ", known.wanted_by, " and ", provider, " is compiled for libc++."}),
               "Recompile it without -stdlib=libc++: torch uses libstdc++."};
     }
-    return string_abi(contains(name, "cxx11"), provider, is_torch, known);
+    return string_abi(shows_new_string_abi(name), provider, is_torch, known);
   }
   if ((owner == Owner::kCudaRuntime || owner == Owner::kTorchCuda) && known.torch != nullptr &&
       known.torch->cuda.empty()) {
@@ -105,9 +117,10 @@ Finding cause(std::string_view name, const std::optional<Twin>& twin, const Circ
     case Owner::kCudaRuntime:
       return cuda_symbol(name, twin, known);
     case Owner::kPython:
-      return {Code::kPythonAbi,
-              known.wanted_by + " uses a symbol of Python's that the loading process does not have.",
-              known.rebuild + ", with the headers of the Python that will load it."};
+      return {
+          Code::kPythonAbi,
+          known.wanted_by + " uses a symbol of Python's that the loading process does not have.",
+          known.rebuild + ", with the headers of the Python that will load it."};
     case Owner::kStandardLibrary:
       if (!known.built_for_this_torch && !contains(demangle(name), "std::__1::")) {
         return {Code::kLibstdcxx, known.wanted_by + " needs a newer libstdc++ than the one loaded.",

@@ -26,8 +26,9 @@ bool is_fault(const Subject& subject, const MissingSymbol& missing) {
     return subject.inputs != nullptr;
   }
   for (const auto& library : subject.load.missing_libraries) {
-    if (is_driver_library(library.name) ? owner == Owner::kCudaDriver
-                                        : !is_torchs(owner) || starts_with_any(library.name, {"libc10", "libtorch"})) {
+    if (is_driver_library(library.name)
+            ? owner == Owner::kCudaDriver
+            : !is_torchs(owner) || starts_with_any(library.name, {"libc10", "libtorch"})) {
       return false;
     }
   }
@@ -38,15 +39,16 @@ bool is_fault(const Subject& subject, const MissingSymbol& missing) {
 }
 
 // The first object file that uses each of `names`.
-std::map<std::string_view, const LinkInputs::Object*> users_of(const std::vector<std::string_view>& names,
-                                                               const LinkInputs* inputs) {
+std::map<std::string_view, const LinkInputs::Object*> users_of(
+    const std::vector<std::string_view>& names, const LinkInputs* inputs) {
   std::map<std::string_view, const LinkInputs::Object*> users;
   for (const auto name : names) {
     users[name] = nullptr;
   }
   if (inputs != nullptr) {
     inputs->for_each_symbol([&users](const LinkInputs::Object& object, const StaticSymbol& symbol) {
-      if (const auto user = users.find(symbol.name); !symbol.is_defined && user != users.end() && !user->second) {
+      if (const auto user = users.find(symbol.name);
+          !symbol.is_defined && user != users.end() && !user->second) {
         user->second = &object;
       }
     });
@@ -83,11 +85,13 @@ void check_symbols(const Subject& subject, Findings& findings) {
     const bool is_own = wanted_by == &subject.library;
     const auto* object = is_own ? users.at(symbol.name) : nullptr;
     // An archive or a shared helper may have been built for another torch.
-    const Circumstances known{&subject.target.torch, object ? object->name : who(subject, wanted_by),
-                              rebuild(subject), fits && is_own && !(object && object->is_in_archive)};
-    Finding finding = starts_with_any(symbol.version, {"GLIBC", "CXXABI_"})
-                          ? cause_of_missing_version(symbol.version, "the library that is loaded", known)
-                          : cause_of_missing_symbol(symbol.name, twins[index], known);
+    const Circumstances known{&subject.target.torch,
+                              object ? object->name : who(subject, wanted_by), rebuild(subject),
+                              fits && is_own && !(object && object->is_in_archive)};
+    Finding finding =
+        starts_with_any(symbol.version, {"GLIBC", "CXXABI_"})
+            ? cause_of_missing_version(symbol.version, "the library that is loaded", known)
+            : cause_of_missing_symbol(symbol.name, twins[index], known);
     // The nearest twin shows the difference best, so it goes first.
     const int distance = twins[index] ? static_cast<int>(twins[index]->kind) : INT_MAX;
     by_code[finding.code].emplace(std::pair(distance, symbol.name.size()), std::move(finding));

@@ -39,7 +39,8 @@ void consider(Search& search, std::string_view name, const std::string& neutral,
   const auto kind = compare(search, name, neutral);
   const std::size_t overlap =
       std::mismatch(neutral.begin(), neutral.end(), search.neutral.begin(), search.neutral.end())
-          .first - neutral.begin();
+          .first -
+      neutral.begin();
   if (kind && (!search.best || *kind < search.best->kind ||
                (*kind == search.best->kind && overlap > search.best_overlap))) {
     search.best = Twin{*kind, std::string(name), std::string(place)};

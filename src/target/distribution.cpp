@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "system/files.h"
 #include "text/text.h"
@@ -26,12 +27,41 @@ Distribution read_metadata(const std::string& text) {
   return distribution;
 }
 
-// The distribution of each library that the RECORD files in `site` list, by relative path.
-const std::map<std::string, Distribution>& libraries_installed_in(const std::string& site) {
-  static std::map<std::string, std::map<std::string, Distribution>> sites;
+using Libraries = std::map<std::string, Distribution>;
+
+// conda's recipes pin the torch that they built with, where a wheel's metadata often does not.
+void add_conda_package(const std::string& record, Libraries& libraries) {
+  if (!contains(read_text(record, 16384), "\"pytorch ")) {
+    return;
+  }
+  const auto package = nlohmann::json::parse(read_text(record), nullptr, /*allow_exceptions=*/false);
+  if (!package.is_object()) {
+    return;
+  }
+  Distribution distribution{package.value("name", ""), "", /*is_conda=*/true};
+  for (const auto& need : package.value("depends", std::vector<std::string>())) {
+    if (const auto words = split(need, " "); words.size() > 1 && words[0] == "pytorch" && words[1] != "*") {
+      distribution.torch_specifier += concat({distribution.torch_specifier.empty() ? "" : ",", is_digit(words[1][0]) ? "==" : "", words[1]});
+    }
+  }
+  for (const auto& path : package.value("files", std::vector<std::string>())) {
+    if (contains(path, "/site-packages/") && contains(path, ".so")) {
+      libraries.emplace(after_last(path, "/site-packages/"), distribution);
+    }
+  }
+}
+
+// The distribution of each library that is installed in `site`, by relative path.
+const Libraries& libraries_installed_in(const std::string& site) {
+  static std::map<std::string, Libraries> sites;
   const auto [entry, is_new] = sites.try_emplace(site);
-  for (const auto& record : is_new ? matching_paths(site, "*.dist-info/RECORD")
-                                   : std::vector<std::string>()) {
+  if (is_new && ends_with(site, "/site-packages")) {
+    for (const auto& record : matching_paths(site, "../../../conda-meta/*.json")) {
+      add_conda_package(record, entry->second);
+    }
+  }
+  for (const auto& record :
+       is_new ? matching_paths(site, "*.dist-info/RECORD") : std::vector<std::string>()) {
     const std::string text = read_text(record);
     if (!contains(text, ".so")) {
       continue;
@@ -78,8 +108,15 @@ Package package_of(const std::string& path) {
   for (std::string below = path, folder = folder_of(path); folder != below;
        below = folder, folder = folder_of(folder)) {
     const auto& libraries = libraries_installed_in(folder);
-    if (const auto found = libraries.find(path.substr(folder.size() + 1)); found != libraries.end()) {
-      return {below, found->second};
+    if (const auto found = libraries.find(path.substr(folder.size() + 1));
+        found != libraries.end()) {
+      package = {below, found->second};
+      // A package with a build for each torch keeps them in folders such as torch-2.7.
+      const auto build = before(after_last(std::string_view(path).substr(below.size()), "/torch-"), "/");
+      if (build == to_string(release_of(build))) {
+        package.distribution->torch_specifier = concat({"==", build, ".*"});
+      }
+      return package;
     }
     if (ends_with(folder, "-packages")) {
       return {below, std::nullopt};

@@ -7,10 +7,11 @@
 
 namespace torchext {
 
-// An installed or unpacked wheel.
+// An installed or unpacked wheel, or a conda package.
 struct Distribution {
   std::string name;
   std::string torch_specifier;  // "==2.11.0" or ">=2.3,<2.15"; empty if it takes any
+  bool is_conda = false;
 
   // Only major and minor versions count: patch releases share an ABI.
   bool accepts(const Release& torch) const;

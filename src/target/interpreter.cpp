@@ -5,8 +5,8 @@
 #include "bytes/view.h"
 #include "python/scripts.h"
 #include "system/child.h"
-#include "system/files.h"
 #include "system/environment.h"
+#include "system/files.h"
 #include "text/text.h"
 
 namespace torchext {
@@ -41,8 +41,8 @@ Interpreter describe_interpreter(const std::string& python) {
     program += "/bin/python";
   }
   // -c puts the current folder on the import path, where any json.py would be run.
-  const std::string script = concat(
-      {"import sys\nsys.path[:] = filter(None, sys.path)\n", kDescribeInterpreter});
+  const std::string script =
+      concat({"import sys\nsys.path[:] = filter(None, sys.path)\n", kDescribeInterpreter});
   const ChildResult child = run_child({program, "-B", "-c", script});
   // Start-up hooks may print too.
   const auto start = std::min(child.output.rfind("{\"executable\""), child.output.size());
@@ -50,7 +50,8 @@ Interpreter describe_interpreter(const std::string& python) {
                                             nullptr, /*allow_exceptions=*/false);
   if (child.status != 0 || !answer.is_object()) {
     const auto lines = split(child.output, "\n");
-    throw BadInput(concat({program, " does not run as Python: ", lines.empty() ? "" : lines.back()}));
+    throw BadInput(
+        concat({program, " does not run as Python: ", lines.empty() ? "" : lines.back()}));
   }
   return {answer.at("executable"), answer.at("version"),   answer.at("abi"),
           answer.at("site_dir"),   answer.at("torch_dir"), answer.at("import_path")};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "symbol/symbol.h"
 #include "system/files.h"
 #include "text/release.h"
 #include "text/text.h"
@@ -13,8 +14,9 @@ namespace torchext {
 namespace {
 
 constexpr std::array<const char*, 9> kLibraries{
-    "libc10.so",      "libc10_cuda.so",   "libc10_hip.so",   "libtorch.so",       "libtorch_cpu.so",
-    "libtorch_cuda.so", "libtorch_cuda_linalg.so", "libtorch_hip.so", "libtorch_python.so"};
+    "libc10.so",         "libc10_cuda.so",   "libc10_hip.so",           "libtorch.so",
+    "libtorch_cpu.so",   "libtorch_cuda.so", "libtorch_cuda_linalg.so", "libtorch_hip.so",
+    "libtorch_python.so"};
 
 // The first group of an extended regular expression; empty if it does not match.
 std::string first_group(const std::string& text, const char* pattern) {
@@ -49,7 +51,8 @@ std::string read_version(const Torch& torch) {
   if (version.empty()) {
     version = first_group(read_text(torch.root + "/build-version"), "^([0-9][0-9A-Za-z.+_-]*)");
   }
-  for (const char* name : {"torch/headeronly/version.h", "torch/csrc/api/include/torch/version.h"}) {
+  for (const char* name :
+       {"torch/headeronly/version.h", "torch/csrc/api/include/torch/version.h"}) {
     if (version.empty()) {
       version = first_group(replace_all(read_text(torch.header(name)), "\\\n", ""),
                             "#define TORCH_VERSION +\"([0-9.]+)");
@@ -114,7 +117,11 @@ Torch read_torch(const std::string& folder) {
   }
   torch.version = read_version(torch);
   torch.cuda = read_cuda_version(torch);
-  torch.cxx11_abi = contains(open_library(torch.lib_dir + "/libc10.so").symbols.names(), "cxx11");
+  // Old wheels also export a copy of the standard library's functions, in both ABIs.
+  torch.cxx11_abi = false;
+  open_library(torch.lib_dir + "/libc10.so").symbols.for_each_export([&torch](std::string_view name) {
+    torch.cxx11_abi |= starts_with(name, "_ZN3c10") && shows_new_string_abi(name);
+  });
   return torch;
 }
 

@@ -1,14 +1,12 @@
-"""The fingerprint, and the loader's check against it."""
+"""The fingerprint's content, and what it survives."""
 
-import json
 import shutil
 
 import pytest
 
 from support import fingerprint, run
-from support.binaries import library_with_note
 from support.project import Project
-from support.stand_in import PYTHON_ABI, StandIn
+from support.stand_in import StandIn
 
 EXTENSION = "torch_add_extension(e SOURCES plain.cpp)\n"
 
@@ -60,69 +58,3 @@ def test_a_nightly_torch_must_match_exactly(stand_in, project_on):
     assert fingerprint(project.build_dir / "libe.so")["requires"]["torch"] == {
         "exact": "2.12.0a0+git1234"
     }
-
-
-RANGE = {"min": "2.9", "below": "2.10"}
-# What the library requires, the torch that imports it, and the code of the refusal.
-CASES = [
-    ({}, {"version": "2.9.1+cu128", "cuda": "12.8"}, None),
-    ({}, {"version": "2.9.0.post104"}, None),
-    ({}, {"version": "2.10.0"}, "torch-version"),
-    ({}, {"version": "2.8.0"}, "torch-version"),
-    ({}, {"version": "2.9.0a0+nv25.9"}, "torch-version"),
-    ({}, {"version": "2.9.0.dev20250801+cpu"}, "torch-version"),
-    ({"torch": {"exact": "2.9.0a0+git1"}}, {"version": "2.9.0a0+git1"}, None),
-    ({"torch": {"exact": "2.9.0a0+git1"}}, {"version": "2.9.0a0+git2"}, "torch-version"),
-    ({}, {"abi": 0}, "cxx11-abi"),
-    ({"cuda_major": 12}, {"cuda": "12.9"}, None),
-    ({"cuda_major": 12}, {"cuda": "13.0"}, "cuda-version"),
-    ({"cuda_major": 12}, {}, "cuda-missing"),
-    ({"python": {"abi": PYTHON_ABI}}, {}, None),
-    ({"python": {"abi": "cpython-37m"}}, {}, "python-abi"),
-    ({"python": {"min": "3.8"}}, {}, None),
-    ({"python": {"min": "3.99"}}, {}, "python-abi"),
-]
-
-
-@pytest.mark.parametrize(("requires", "facts", "code"), CASES)
-def test_the_loader_opens_the_library_only_if_it_fits(
-    built, stand_in, tmp_path, requires, facts, code
-):
-    note = {"kind": "ops", "requires": {"torch": RANGE, "cxx11_abi": True, **requires}}
-    library_with_note(tmp_path / "libe.so", json.dumps(note))
-    shutil.copy(built / "e.py", tmp_path)
-    torch = stand_in(**{"version": "2.9.0", **facts})
-    if code is None:
-        assert torch.run("import e", tmp_path) == "opened\n"
-        return
-    error = torch.run("import e", tmp_path, status=1)
-    assert f"ImportError: e [{code}]: built for" in error
-    assert "opened" not in error
-    warning = torch.run("import e", tmp_path, env={"TORCH_EXTENSION_ALLOW": code})
-    assert f"RuntimeWarning: e [{code}]" in warning
-    assert "opened" in warning
-
-
-def test_the_refusal_names_both_sides_and_the_fix(built, stand_in):
-    torch = stand_in(version="2.14.1")
-    assert torch.run("import e", built, status=1).endswith(
-        f"e [torch-version]: built for torch 2.11, but this is torch 2.14.1 ({torch.root}).\n"
-        'Rebuild e in this environment, or: pip install "torch==2.11.*"\n'
-    )
-
-
-def test_a_missing_damaged_or_unloadable_library_is_an_import_error(built, stand_in, tmp_path):
-    torch = stand_in()
-    shutil.copy(built / "e.py", tmp_path)
-    library = tmp_path / "libe.so"
-    assert f"ImportError: e [missing-library]: {library}" in torch.run(
-        "import e", tmp_path, status=1
-    )
-    for content in [b"", b"text" * 100, (built / "libe.so").read_bytes()[:200]]:
-        library.write_bytes(content)
-        assert "ImportError: e [stale-binary]" in torch.run("import e", tmp_path, status=1)
-    shutil.copy(built / "libe.so", library)
-    run("patchelf", "--add-needed", "libabsent.so", library)
-    assert "ImportError: e could not be loaded: libabsent.so" in torch.run(
-        "import e", tmp_path, status=1
-    )

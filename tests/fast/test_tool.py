@@ -67,7 +67,12 @@ def test_unreadable_files_are_refused_by_name(tmp_path):
         (["inspekt"], 'unknown command "inspekt"'),
         (["inspect"], "inspect takes one file"),
         (["inspect", "a", "--yaml"], "--yaml"),
-        (["check-kernels", "a"], "check-kernels takes files"),
+        (["check-kernels", "a"], "is not a compute capability"),
+        (["doctor", "--gpu", "nine"], '"nine" is not a compute capability'),
+        (["doctor", "--python", "a", "--torch", "b"], "doctor takes"),
+        (["doctor", "--python", "/no/python"], "/no/python does not run as Python"),
+        (["doctor", "--torch", "/no"], "/no: there is no torch here"),
+        (["explain", "log.txt"], "the log on standard input"),
     ],
 )
 def test_bad_usage_exits_with_2(arguments, cause):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import NVCC, ROOT, fingerprint, nvcc_release, run, write
+from support import NVCC, ROOT, fingerprint, nvcc_release, write
 from support.project import CMAKES, FIND, Project
 
 BODY = """
@@ -86,11 +86,3 @@ def test_fetch_content(torch, project_on, find):
     project.build("--target", "e")
     assert project.ctest("-R", "e.test") == {"e.test": "passed"}
     assert str(ROOT / "cmake/runtime") in project.log
-
-
-def test_the_readers_pass_their_unit_tests_under_sanitizers(tmp_path):
-    flags = "-DCMAKE_CXX_FLAGS=-fsanitize=address,undefined -fno-sanitize-recover=all"
-    options = ["-G", "Ninja", "-DTORCH_EXTENSION_BUILD_TESTS=ON", "-DCMAKE_BUILD_TYPE=Debug", flags]
-    run("cmake", "-S", ROOT, "-B", tmp_path, *options)
-    run("cmake", "--build", tmp_path, "--target", "readers_test")
-    assert "100% tests passed" in run("ctest", "--test-dir", tmp_path, "--no-tests=error", "-V")

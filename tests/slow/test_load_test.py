@@ -22,7 +22,9 @@ torch_add_extension(underlinked SOURCES underlinked.cpp)
 
 
 def make(folder, *options):
-    project = Project(folder, "-DTORCH_EXTENSION_CUDA=OFF", *options).write(BODY)
+    project = Project(
+        folder, "-DTORCH_EXTENSION_CUDA=OFF", "-DTORCH_EXTENSION_ALLOW=underlinked", *options
+    ).write(BODY)
     write(project.source / "check.py", "import helped")
     write(project.source / "underlinked.cpp", "int absent(); int present() { return absent(); }")
     return project.make()
@@ -65,6 +67,7 @@ def test_passes_only_if_the_library_loads_and_has_its_ops(request, build, user_t
         "it does not register helped::absent; helped::schema_only has no kernel; it does not register aten::add",
         "libempty.so loads, but it registers no kernel",
         "undefined symbol: _Z6absentv",
+        "libunderlinked.so [underlinked]",
     ]:
         assert message in project.log
 

@@ -23,19 +23,21 @@ Torch_ROOT TORCH_ROOT Torch_DIR CMAKE_PREFIX_PATH CMAKE_BUILD_TYPE TORCH_EXTENSI
 TORCH_EXTENSION_CUDA VIRTUAL_ENV CONDA_PREFIX PYTHONPATH CUDAFLAGS"""
 
 
-def run(*command, env=None, cwd=None, status=0):
-    """The command's output. `status` is what it must exit with, or None for any failure."""
+def run(*command, env=None, cwd=None, status=0, stdin=""):
+    """The command's output. `status` is what it may exit with, or None for any failure."""
     inherited = {key: value for key, value in os.environ.items() if key not in SETTINGS.split()}
     result = subprocess.run(
         [str(part) for part in command],
         env={**inherited, **{key: str(value) for key, value in (env or {}).items()}},
         cwd=cwd,
+        input=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
     )
-    as_expected = result.returncode != 0 if status is None else result.returncode == status
+    statuses = status if isinstance(status, tuple) else (status,)
+    as_expected = result.returncode != 0 if status is None else result.returncode in statuses
     assert as_expected, f"exit status {result.returncode} from {command}:\n{result.stdout}"
     return result.stdout
 
@@ -46,6 +48,22 @@ def inspect(library):
 
 def fingerprint(library):
     return inspect(library)["fingerprint"]
+
+
+def doctor(*arguments, env=None):
+    return json.loads(run(TORCHEXT, "doctor", "--json", *arguments, env=env, status=(0, 1)))[
+        "findings"
+    ]
+
+
+def explain(log, *arguments):
+    return json.loads(run(TORCHEXT, "explain", "--json", *arguments, stdin=log, status=(0, 1)))[
+        "findings"
+    ]
+
+
+def codes(findings, severity="error"):
+    return [finding["code"] for finding in findings if finding["severity"] == severity]
 
 
 def write(path, text, executable=False):

@@ -25,6 +25,38 @@ def library_with_note(path, text):
     return path
 
 
+def shared_library(path, source, *flags, compiler="c++"):
+    """Built by hand, with no fingerprint."""
+    source_file = write(path.with_name(path.name + ".cpp"), source)
+    run(compiler, "-shared", "-fPIC", source_file, "-Wl,--no-as-needed", *flags, "-o", path)
+    return path
+
+
+def needing_version(path, provider, version):
+    """A library that needs a version of the system's `provider` that does not exist yet."""
+    script = write(path.parent / "future/versions", f"{version} {{ global: from_the_future; }};")
+    future = shared_library(
+        path.parent / "future" / provider,
+        'extern "C" void from_the_future() {}',
+        "-nostdlib",
+        f"-Wl,-soname,{provider},--version-script,{script}",
+    )
+    return shared_library(
+        path,
+        'extern "C" void from_the_future(); void f() { from_the_future(); }',
+        future,
+        compiler="cc",
+    )
+
+
+def calling(*symbols):
+    """Source that needs these symbols, in their mangled spelling."""
+    return "".join(
+        f'void wanted_{n}() __asm__("{name}"); void user_{n}() {{ wanted_{n}(); }}\n'
+        for n, name in enumerate(symbols)
+    )
+
+
 def cuobjdump_architectures(library):
     """The architectures that NVIDIA's own tool sees."""
     wheels = ENVS.glob("tools/lib/*/site-packages/nvidia/*/bin/cuobjdump")

@@ -37,7 +37,16 @@ def compile_libraries(folder):
     key = write(folder / "key.c", 'const char* key = "__pybind11_internals_v11_system_abi__";')
     for name in OTHERS:
         needs = ["-Wl,--no-as-needed,-rpath,$ORIGIN", folder / "c10-1.so"]
-        run("cc", "-shared", "-fPIC", key, f"-Wl,-soname,lib{name}.so", *needs, "-o", folder / f"lib{name}.so")
+        run(
+            "cc",
+            "-shared",
+            "-fPIC",
+            key,
+            f"-Wl,-soname,lib{name}.so",
+            *needs,
+            "-o",
+            folder / f"lib{name}.so",
+        )
     return folder
 
 

@@ -42,15 +42,19 @@ void report(const std::string& code, const std::string& text) {
   }
   const char* allowed = std::getenv("TORCH_EXTENSION_ALLOW");
   // A second definition of a namespace aborts, so it cannot be allowed.
-  if (allowed != nullptr && code != "ops-duplicate" && matches(allowed, "(^|[^a-z0-9-])" + code + "($|[^a-z0-9-])")) {
+  if (allowed != nullptr && code != "ops-duplicate" &&
+      matches(allowed, "(^|[^a-z0-9-])" + code + "($|[^a-z0-9-])")) {
     std::fprintf(stderr, "warning: %s [%s]: %s\n", TORCHEXT_NAME, code.c_str(), text.c_str());
   } else {
-    std::snprintf(refusal, sizeof refusal, "%s [%s]: %s", TORCHEXT_NAME, code.c_str(), text.c_str());
+    std::snprintf(refusal, sizeof refusal, "%s [%s]: %s", TORCHEXT_NAME, code.c_str(),
+                  text.c_str());
   }
 }
 
-void mismatch(const char* code, const std::string& needed, const std::string& found, const std::string& other_fix) {
-  report(code, "built for " + needed + ", but this is " + found + ".\nRebuild " TORCHEXT_NAME " in this environment, or: " + other_fix);
+void mismatch(const char* code, const std::string& needed, const std::string& found,
+              const std::string& other_fix) {
+  report(code, "built for " + needed + ", but this is " + found +
+                   ".\nRebuild " TORCHEXT_NAME " in this environment, or: " + other_fix);
 }
 
 void check_version(const LoadedTorch& torch, const std::string& here) {
@@ -65,12 +69,17 @@ void check_version(const LoadedTorch& torch, const std::string& here) {
     }
   } else if (below.empty()) {
     if (release < release_of(floor)) {
-      mismatch("torch-version", "torch " + floor + " or later", here, "pip install \"torch>=" + floor + "\"");
+      mismatch("torch-version", "torch " + floor + " or later", here,
+               "pip install \"torch>=" + floor + "\"");
     }
   } else if (release < release_of(floor) || release >= release_of(below)) {
     mismatch("torch-version", "torch " + floor, here, install);
-  } else if (!matches(torch.version.c_str(), R"(^[0-9]+\.[0-9]+\.[0-9]+(\.post[0-9]+)?(\+(cpu|cu[0-9]+|rocm[0-9]|xpu)[a-z0-9.]*)?$)")) {
-    mismatch("torch-version", "a release of torch " + floor, "a nightly or vendor build, " + here, install);
+  } else if (
+      !matches(
+          torch.version.c_str(),
+          R"(^[0-9]+\.[0-9]+\.[0-9]+(\.post[0-9]+)?(\+(cpu|cu[0-9]+|rocm[0-9]|xpu)[a-z0-9.]*)?$)")) {
+    mismatch("torch-version", "a release of torch " + floor, "a nightly or vendor build, " + here,
+             install);
   }
 }
 
@@ -82,14 +91,17 @@ void check_torch() {
   }
   const std::string abi = TORCHEXT_NEEDS_CXX11_ABI;
   if (!abi.empty() && torch.cxx11_abi == (abi == "ON" ? 0 : 1)) {
-    const std::string needed = abi == "ON" ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0";
-    mismatch("cxx11-abi", needed, here + (abi == "ON" ? ", with 0" : ", with 1"), "install a torch with " + needed);
+    const std::string needed =
+        abi == "ON" ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0";
+    mismatch("cxx11-abi", needed, here + (abi == "ON" ? ", with 0" : ", with 1"),
+             "install a torch with " + needed);
   }
   const std::string cuda = TORCHEXT_NEEDS_CUDA_MAJOR;
   const std::string install = "install a CUDA " + cuda + " build of torch";
   if (!cuda.empty() && torch.has_no_cuda) {
     mismatch("cuda-missing", "CUDA " + cuda, here + ", without CUDA", install);
-  } else if (!cuda.empty() && !torch.cuda.empty() && release_of(torch.cuda) / 1000 != release_of(cuda) / 1000) {
+  } else if (!cuda.empty() && !torch.cuda.empty() &&
+             release_of(torch.cuda) / 1000 != release_of(cuda) / 1000) {
     mismatch("cuda-version", "CUDA " + cuda, here + ", with CUDA " + torch.cuda, install);
   }
 }
@@ -101,7 +113,8 @@ void check_python() {
   }
   const int release = release_of(describe());
   const bool has_gil = std::strstr(describe(), "free-threading") == nullptr;
-  const std::string here = "cpython-" + std::to_string(release / 1000) + std::to_string(release % 1000) + (has_gil ? "" : "t");
+  const std::string here = "cpython-" + std::to_string(release / 1000) +
+                           std::to_string(release % 1000) + (has_gil ? "" : "t");
   const std::string abi = TORCHEXT_NEEDS_PYTHON_ABI;
   const std::string floor = TORCHEXT_NEEDS_PYTHON_MIN;
   if (!abi.empty() && abi != here && abi != here + "d") {
@@ -124,22 +137,29 @@ void check_helpers() {
 void check_namespaces() {
   std::string names;
   dl_iterate_phdr(find_namespace_note, &names);
-  for (size_t start = 0, end = 0; refusal[0] == '\0' && (start = names.find_first_not_of(' ', end)) != std::string::npos;) {
+  for (size_t start = 0, end = 0;
+       refusal[0] == '\0' && (start = names.find_first_not_of(' ', end)) != std::string::npos;) {
     end = names.find(' ', start);
     const std::string name = names.substr(start, end - start);
     const std::string complaint = complaint_about_namespace(name);
     const size_t place = complaint.find("registered at ");
     if (!complaint.empty()) {
-      const std::string first = place == std::string::npos ? "registered" : complaint.substr(place, complaint.find_first_of(";\n", place) - place);
-      report("ops-duplicate", "it holds TORCH_LIBRARY(" + name + "), which this process has already " + first +
-             ".\nLoad only one copy, or give one another namespace, or make one a TORCH_LIBRARY_FRAGMENT.");
+      const std::string first =
+          place == std::string::npos
+              ? "registered"
+              : complaint.substr(place, complaint.find_first_of(";\n", place) - place);
+      report("ops-duplicate", "it holds TORCH_LIBRARY(" + name +
+                                  "), which this process has already " + first +
+                                  ".\nLoad only one copy, or give one another namespace, or make "
+                                  "one a TORCH_LIBRARY_FRAGMENT.");
     }
   }
 }
 
 void* raise_import_error() {
   const Loaded program(nullptr);
-  program.symbol<void(void*, const char*)>("PyErr_SetString")(*program.symbol<void*>("PyExc_ImportError"), refusal);
+  program.symbol<void(void*, const char*)>("PyErr_SetString")(
+      *program.symbol<void*>("PyExc_ImportError"), refusal);
   return nullptr;
 }
 
@@ -158,7 +178,8 @@ void guard_load() {
 }
 
 // Priority 0, which the constructor attribute reserves.
-__attribute__((used, section(".init_array.00000"), no_sanitize("address"))) void (*first_constructor)() = guard_load;
+__attribute__((used, section(".init_array.00000"),
+               no_sanitize("address"))) void (*first_constructor)() = guard_load;
 
 }  // namespace
 

@@ -76,7 +76,8 @@ int find_namespace_note(dl_phdr_info* object, size_t /*size*/, void* text) {
   if (object->dlpi_addr != own_object()->l_addr) {
     return 0;
   }
-  for (const auto* part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; ++part) {
+  for (const auto* part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+       ++part) {
     Address place = object->dlpi_addr + part->p_vaddr;
     const Address end = part->p_type == PT_NOTE && part->p_align <= 4 ? place + part->p_filesz : 0;
     while (place + sizeof(ElfW(Nhdr)) <= end) {
@@ -95,7 +96,8 @@ int find_namespace_note(dl_phdr_info* object, size_t /*size*/, void* text) {
 bool make_writable(Address start, size_t size) {
   const Address page = start & ~static_cast<Address>(getpagesize() - 1);
   // The page may hold code too; a hardened system refuses that, and keeps code apart.
-  return mprotect(at_address<void>(page), start + size - page, PROT_READ | PROT_WRITE | PROT_EXEC) == 0 ||
+  return mprotect(at_address<void>(page), start + size - page,
+                  PROT_READ | PROT_WRITE | PROT_EXEC) == 0 ||
          mprotect(at_address<void>(page), start + size - page, PROT_READ | PROT_WRITE) == 0;
 }
 
@@ -117,10 +119,11 @@ void redirect_export(const char* name, void* (*replacement)()) {
   const void* function = Loaded(object.l_name).symbol(name);
   Dl_info info;
   void* entry = nullptr;
-  if (function != nullptr && dladdr1(function, &info, &entry, RTLD_DL_SYMENT) != 0 && entry != nullptr &&
-      std::strcmp(info.dli_fname, object.l_name) == 0 &&
+  if (function != nullptr && dladdr1(function, &info, &entry, RTLD_DL_SYMENT) != 0 &&
+      entry != nullptr && std::strcmp(info.dli_fname, object.l_name) == 0 &&
       make_writable(reinterpret_cast<Address>(entry), sizeof(ElfW(Sym)))) {
-    static_cast<ElfW(Sym)*>(entry)->st_value = reinterpret_cast<Address>(replacement) - object.l_addr;
+    static_cast<ElfW(Sym)*>(entry)->st_value =
+        reinterpret_cast<Address>(replacement) - object.l_addr;
   }
 }
 

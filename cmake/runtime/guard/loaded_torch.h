@@ -66,12 +66,14 @@ LoadedTorch loaded_torch() {
 
   torch.folder = torch_folder(*c10.object());
   const std::string module = start_of_file(torch.folder + "/version.py");
-  torch.version = module.empty() ? version_after(start_of_file(torch.folder + "/build-version"), "", "\n")
-                                 : version_after(module, "__version__ =", "\n");
+  torch.version = module.empty()
+                      ? version_after(start_of_file(torch.folder + "/build-version"), "", "\n")
+                      : version_after(module, "__version__ =", "\n");
   torch.has_full_version = !torch.version.empty();
   for (const char* place : {"/include/torch/headeronly", "/include/torch/csrc/api/include/torch"}) {
     if (torch.version.empty()) {
-      torch.version = version_after(start_of_file(torch.folder + place + "/version.h"), "#define TORCH_VERSION ", "/");
+      torch.version = version_after(start_of_file(torch.folder + place + "/version.h"),
+                                    "#define TORCH_VERSION ", "/");
     }
   }
 
@@ -80,7 +82,8 @@ LoadedTorch loaded_torch() {
   const Loaded c10_cuda("libc10_cuda.so");
   if (module.empty() && c10_cuda.object() != nullptr) {
     for_each_needed(*c10_cuda.object(), [&torch](const char* name) {
-      torch.cuda += std::strstr(name, "libcudart") != nullptr ? version_after(name, ".so.", "\n") : "";
+      torch.cuda +=
+          std::strstr(name, "libcudart") != nullptr ? version_after(name, ".so.", "\n") : "";
     });
   }
   return torch;
@@ -102,7 +105,8 @@ std::string complaint_about_namespace(const std::string& name) {
   const Loaded library("libtorch_cpu.so");
   const auto dispatcher = library.symbol<void*()>("_ZN3c1010Dispatcher13realSingletonEv");
   const auto register_library = library.symbol<Registration(void*, std::string, std::string)>(
-      _GLIBCXX_USE_CXX11_ABI ? "_ZN3c1010Dispatcher15registerLibraryENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES6_"
+      _GLIBCXX_USE_CXX11_ABI ? "_ZN3c1010Dispatcher15registerLibraryENSt7__cxx1112basic_"
+                               "stringIcSt11char_traitsIcESaIcEEES6_"
                              : "_ZN3c1010Dispatcher15registerLibraryESsSs");
   try {
     if (dispatcher != nullptr && register_library != nullptr) {

@@ -1,0 +1,117 @@
+"""explain, on errors as people paste them."""
+
+import json
+import random
+import re
+import textwrap
+
+import pytest
+
+from support import ROOT, TORCHEXT, codes, explain, run
+from support.binaries import calling, shared_library
+
+IMPORT = "ImportError: /home/me/venv/lib/python3.12/site-packages/pkg/_C.so: "
+ERRORS = {
+    IMPORT + "undefined symbol: _ZN3c104impl3cow23materialize_cow_storageERNS_11StorageImplE": "torch-version",
+    IMPORT + "undefined symbol: _ZN5torch3jit11parseSchemaERKSs": "cxx11-abi",
+    IMPORT + "undefined symbol: _ZN3c106detail14torchCheckFailEPKcS2_jRKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE": "cxx11-abi",
+    IMPORT + "undefined symbol: __cudaRegisterFatBinaryEnd": "cuda-version",
+    IMPORT + "undefined symbol: _ZN2cv6imreadERKNS_6StringEi": "underlinked",
+    IMPORT + "undefined symbol: _PyThreadState_UncheckedGet": "python-abi",
+    "main.cpp:(.text+0x1a): undefined reference to `c10::Error::Error(c10::SourceLocation, std::string)'": "cxx11-abi",
+    "ImportError: libcudart.so.11.0: cannot open shared object file: No such file or directory": "cuda-version",
+    "ImportError: libc10_cuda.so: cannot open shared object file: No such file or directory": "cuda-missing",
+    "ImportError: libc10.so: cannot open shared object file: No such file or directory": "missing-library",
+    "OSError: /lib/x86_64-linux-gnu/libc.so.6: version `GLIBC_2.38' not found (required by /opt/pkg/_C.so)": "glibc",
+    "OSError: /opt/conda/lib/libstdc++.so.6: version `GLIBCXX_3.4.32' not found (required by /opt/pkg/_C.so)": "libstdcxx",
+    "RuntimeError: operator torchvision::nms does not exist": "ops-missing",
+    "AttributeError: '_OpNamespace' 'myops' object has no attribute 'muladd'": "ops-missing",
+    "RuntimeError: CUDA error: no kernel image is available for execution on the device": "gpu-arch",
+    "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 131072.00 GiB": "gpu-arch",
+    "what():  Only a single TORCH_LIBRARY can be used to register the namespace myops": "ops-duplicate",
+    "host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 13 are not supported!": "host-compiler",
+    "NotImplementedError: Could not run 'myops::muladd' with arguments from the 'CUDA' backend.": "cuda-missing",
+    'ImportError: generic_type: type "Mine" referenced unknown base type "c10d::Backend"': "pybind11-abi",
+    "ImportError: dynamic module does not define module export function (PyInit__C)": "python-abi",
+    IMPORT + "file too short": "stale-binary",
+    "myops [torch-mixed]: configured for torch 2.11.0, but another torch's headers come first.": "torch-mixed",
+}  # fmt: skip
+
+
+def wrapped(text, width):
+    return [text[start : start + width] for start in range(0, len(text), width)]
+
+
+MESSES = {
+    "plain": lambda text: text,
+    "crlf": lambda text: f"Traceback:\r\n{text}\r\n",
+    "colours": lambda text: "\x1b[1;31m" + text.replace(": ", ":\x1b[0m \x1b[35m"),
+    "json": lambda text: json.dumps({"log": f"Traceback:\n{text}\n"}),
+    "wrapped": lambda text: "\n".join(wrapped(text, 80)),
+    "ranks": lambda text: "".join(f"2026-01-02T10:00:00Z [rank3]: {line}\n" for line in wrapped(text, 100)),
+    "docker": lambda text: "".join(f"#8 12.34 {line}\n" for line in wrapped(text, 100)),
+    "quoted": lambda text: textwrap.fill(text, 72, initial_indent="> ", subsequent_indent="> ", break_on_hyphens=False),
+    "boxed": lambda text: "".join(f"│ {line:90} │\n" for line in wrapped(text, 90)),
+    "utf-16": lambda text: "\0".join(text),
+    "buried": lambda text: "step done\n" * 30000 + text + "\nstep done\n" * 30000,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("mess", MESSES)
+def test_each_kind_of_error_is_recognised(mess):
+    assert {text: codes(explain(MESSES[mess](text))) for text in ERRORS} == {
+        text: [code] for text, code in ERRORS.items()
+    }
+
+
+def test_a_symbol_is_mended_wherever_a_line_break_cuts_it():
+    text = next(iter(ERRORS))
+    for width in random.Random(1).sample(range(40, 140), 25):
+        (finding,) = explain("\n".join(wrapped(text, width)) + "\nsee the docs\n")
+        assert "materialize_cow_storage(c10::StorageImpl&)" in finding["message"], width
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "ValueError: shapes differ",
+        "CUDA out of memory. Tried to allocate 20.00 GiB",
+        "the file does not exist",
+    ],
+)
+def test_other_text_gives_no_finding(text):
+    assert run(TORCHEXT, "explain", stdin=text).startswith("No error of a torch extension")
+
+
+def test_the_cause_comes_before_its_effects():
+    log = "RuntimeError: No such operator pkg::nms\n" + IMPORT + "undefined symbol: _ZN2at4goneEv\n"
+    assert codes(explain(log * 3)) == ["torch-version", "ops-missing"]
+
+
+def test_an_install_decides_what_the_text_leaves_open(stand_in):
+    text = IMPORT + "undefined symbol: _ZN3c108demangleEPKc"
+    (guess,) = explain(text)
+    assert guess["code"] == "torch-version"
+    assert "the text does not tell which torch is installed" in guess["message"]
+    (checked,) = explain(text, "--python", stand_in().python)
+    assert checked["code"] == "cxx11-abi"
+    assert "libc10.so has c10::demangle[abi:cxx11]" in checked["message"]
+    assert codes(explain(text, "--torch", stand_in("old", abi=0).root)) == ["torch-mixed"]
+
+
+def test_a_swallowed_error_is_found_in_the_package(stand_in):
+    torch = stand_in()
+    shared_library(torch.site / "vision/_C.so", calling("_ZN2at4goneEv"))
+    findings = explain("RuntimeError: No such operator vision::nms", "--python", torch.python)
+    assert codes(findings) == ["torch-version", "ops-missing"]
+
+
+def test_the_manual_quotes_errors_of_each_code():
+    sections = re.findall(
+        r"^## `(.*)`\n\n```text\n([^\0]*?)\n```", (ROOT / "docs/errors.md").read_text(), re.M
+    )
+    assert len(sections) == 17
+    for code, quotes in sections:
+        for line in quotes.splitlines():
+            assert codes(explain(line)) == [code], line
