@@ -57,6 +57,8 @@ has_new_cmake() {
 
 has_header() { echo "#include <$1>" | "${CXX:-c++}" -E -x c++ -; }
 
+has_fuzzer() { compgen -G "$(clang++ -print-runtime-dir)/libclang_rt.fuzzer*"; }
+
 need_build_tools() {
   need_package g++ has "${CXX:-c++}"
   need_package python3 has python3
@@ -89,6 +91,7 @@ need_test_tools() {
   need_package make has make
   need_package git has git
   need_package clang has clang++
+  need_package "libclang-rt-$(clang++ -dumpversion | cut -d. -f1)-dev" has_fuzzer
   need_package patchelf has patchelf
   need_package libgtest-dev has_header gtest/gtest.h
   need_venv tools pytest pytest-xdist cmake nvidia-cuda-cuobjdump

@@ -35,6 +35,7 @@ foreach(
     UserFlags
     FinishTargets
     FinishCuda
+    Launcher
     Fingerprint
     Audit
     Loader

@@ -84,6 +84,7 @@ function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
     torch_cuda_version
     torch_cxx11_abi
     python_abi
+    lean_headers
     python_pybind11_internals
   )
   _torchext_property(kind ${target} _TORCHEXT_KIND)
@@ -113,6 +114,7 @@ function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
     compiler
     "{\"id\": \"${compiler_id}\", \"version\": \"${compiler_version}\", \"standard\": ${standard}}"
   )
+  string(JSON json SET "${json}" lean_headers ${lean_headers})
   string(JSON json SET "${json}" requires "{\"torch\": ${torch_range}, \"cxx11_abi\": ${abi}}")
   _torchext_property(floor ${target} _TORCHEXT_STABLE_ABI)
   if(floor)

@@ -153,12 +153,17 @@ function(_torchext_embedded_architectures target)
   return(PROPAGATE general_codes part_codes all_codes)
 endfunction()
 
-function(_torchext_repair_depfiles target)
-  _torchext_folder_variable(host ${target} CMAKE_CUDA_SIMULATE_ID)
-  if(host STREQUAL "Clang")
-    _torchext_package_file(script scripts/repair_depfile.sh)
-    _torchext_property(launcher ${target} CUDA_COMPILER_LAUNCHER)
-    set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER /bin/sh "${script}" ${launcher})
+# Every driver that a toolkit's runtime accepts can unpack these. Only CUDA 13 rules out the
+# drivers that cannot read the smallest form.
+function(_torchext_compress_device_code target)
+  _torchext_user_flags(flags ${target} CUDA)
+  if(NOT flags MATCHES "-compress")
+    _torchext_load_facts(toolkit_version)
+    set(options -Xfatbin=-compress-all)
+    if(toolkit_version VERSION_GREATER_EQUAL 13)
+      list(APPEND options --compress-mode=size)
+    endif()
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
   endif()
 endfunction()
 
@@ -185,7 +190,7 @@ function(_torchext_finish_cuda out target)
     target_compile_definitions(${target} PRIVATE USE_CUDA) # declares the stable CUDA functions
   endif()
 
-  _torchext_repair_depfiles(${target})
+  _torchext_compress_device_code(${target})
 
   # With no kernel of its own, it still needs a list for the device link and the smoke kernel.
   _torchext_of_type(shared_libraries "^SHARED_" ${closure})

@@ -55,6 +55,7 @@ function(_torchext_finish_target target)
     list(APPEND languages CUDA)
   endif()
   _torchext_apply_defaults(${target} ${languages})
+  _torchext_add_launcher(${target} ${languages})
 
   _torchext_property(parts ${target} _TORCHEXT_PARTS)
   foreach(part IN LISTS parts)

@@ -1,5 +1,17 @@
 # TorchExtension::torchext: the installed tool, or one built from the source tree that this file is in.
 
+function(_torchext_tool_path out)
+  get_target_property(path TorchExtension::torchext LOCATION)
+  set(${out} "${path}" PARENT_SCOPE)
+endfunction()
+
+# Keeps <target> from compiling before the tool is built.
+function(_torchext_wait_for_tool target)
+  if(TARGET torchext_tool)
+    add_dependencies(${target} torchext_tool)
+  endif()
+endfunction()
+
 function(_torchext_import_tool)
   if(TARGET TorchExtension::torchext)
     return()

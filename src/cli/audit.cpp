@@ -21,7 +21,9 @@ void record_namespaces(const Library& library, const LinkInputs& inputs) {
   const auto names = op_namespaces(library, &inputs);
   std::string text = join({names.begin(), names.end()});
   if (text.size() > room->size()) {
-    throw BadInput(concat({library.path, ": the names of its TORCH_LIBRARY namespaces take more than ", std::to_string(room->size()), " bytes"}));
+    throw BadInput(
+        concat({library.path, ": the names of its TORCH_LIBRARY namespaces take more than ",
+                std::to_string(room->size()), " bytes"}));
   }
   std::fstream file(library.path, std::ios::in | std::ios::out | std::ios::binary);
   if (!(file.seekp(room->data() - library.file.bytes().data()) << text << std::flush)) {

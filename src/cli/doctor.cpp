@@ -25,7 +25,8 @@ bool is_wheel(const std::string& path) {
   return ends_with(lower_case(path), ".whl") || read_text(path, 4) == "PK\3\4";
 }
 
-void add_folder(Survey& survey, const std::string& folder, const std::string& shown, const Target& target) {
+void add_folder(Survey& survey, const std::string& folder, const std::string& shown,
+                const Target& target) {
   if (!survey.add_folder(folder)) {
     throw BadInput(concat({shown, ": it holds no 64-bit library for ", target.process.machine()}));
   }
@@ -34,9 +35,11 @@ void add_folder(Survey& survey, const std::string& folder, const std::string& sh
 void check_wheel(const std::string& wheel, Target target, const Gpus& gpus, Outcome& outcome) {
   const ScratchFolder scratch;
   const std::string python = target.python ? target.python->executable : "python3";
-  const ChildResult child = run_child({python, "-I", "-S", "-c", kUnpackWheel, wheel, scratch.path()});
+  const ChildResult child =
+      run_child({python, "-I", "-S", "-c", kUnpackWheel, wheel, scratch.path()});
   if (child.status != 0) {
-    throw BadInput(concat({wheel, ": ", child.status == 127 ? "unpacking it needs python3: " : "", before(child.output, "\n")}));
+    throw BadInput(concat({wheel, ": ", child.status == 127 ? "unpacking it needs python3: " : "",
+                           before(child.output, "\n")}));
   }
   target.process.overlay(scratch.path(), folder_of(target.torch.root));
   Survey survey(target, gpus);
@@ -55,9 +58,10 @@ void check_wheel(const std::string& wheel, Target target, const Gpus& gpus, Outc
 
 std::string summary(const Outcome& outcome, const Target& target) {
   const auto errors = std::count_if(outcome.findings.begin(), outcome.findings.end(), is_error);
-  return concat({errors == 0 ? "No" : std::to_string(errors), errors > 1 ? " errors" : " error", " in ",
-                 std::to_string(outcome.libraries), outcome.libraries == 1 ? " library" : " libraries",
-                 ", checked against ", target.torch.description(), "."});
+  return concat({errors == 0 ? "No" : std::to_string(errors), errors > 1 ? " errors" : " error",
+                 " in ", std::to_string(outcome.libraries),
+                 outcome.libraries == 1 ? " library" : " libraries", ", checked against ",
+                 target.torch.description(), "."});
 }
 
 }  // namespace

@@ -27,7 +27,9 @@ int explain(const Arguments& arguments) {
   }
   log.finish();
   const Findings findings = explanation_of(log, target ? &*target : nullptr);
-  return report(findings, arguments.as_json, findings.empty() ? "No error of a torch extension is recognised in this text." : "");
+  return report(
+      findings, arguments.as_json,
+      findings.empty() ? "No error of a torch extension is recognised in this text." : "");
 }
 
 }  // namespace torchext

@@ -7,6 +7,8 @@
 
 #include "bytes/view.h"
 #include "cli/commands.h"
+#include "launcher/launch.h"
+#include "launcher/lean_compile.h"
 #include "text/text.h"
 
 namespace torchext {
@@ -34,7 +36,8 @@ constexpr std::array<Command, 5> kCommands{{
     {"inspect", inspect, 1, 1, "j", "one file, and --json"},
     {"doctor", doctor, 0, kAny, "ptgj", "files, --python or --torch, --gpu and --json"},
     {"explain", explain, 0, 0, "ptj", "the log on standard input, --python or --torch, and --json"},
-    {"audit", audit, 2, 2, "pta", "a library, a list of its inputs, --python or --torch, and --allow"},
+    {"audit", audit, 2, 2, "pta",
+     "a library, a list of its inputs, --python or --torch, and --allow"},
     {"check-kernels", check_kernels, 1, kAny, "g", "files, and --gpu 90"},
 }};
 
@@ -44,6 +47,13 @@ int usage_error(const std::string& problem) {
 }
 
 int run(int argc, char** argv) {
+  // The build's own commands, whose arguments are a compiler's.
+  if (argc > 2 && argv[1] == std::string_view("launch")) {
+    return launch(CompileCommand({argv + 2, argv + argc}));
+  }
+  if (argc > 2 && argv[1] == std::string_view("host-compiler")) {
+    return run_host_compiler({argv + 2, argv + argc});
+  }
   const std::array<option, 8> options{{{"json", no_argument, nullptr, 'j'},
                                        {"python", required_argument, nullptr, 'p'},
                                        {"torch", required_argument, nullptr, 't'},
@@ -54,7 +64,8 @@ int run(int argc, char** argv) {
                                        {}}};
   Arguments arguments;
   std::string given;
-  for (int flag = 0, index = 0; (flag = getopt_long(argc, argv, "h", options.data(), &index)) != -1;) {
+  for (int flag = 0, index = 0;
+       (flag = getopt_long(argc, argv, "h", options.data(), &index)) != -1;) {
     given += static_cast<char>(flag);
     if (optarg != nullptr && *optarg == '\0' && flag != 'a') {
       return usage_error(concat({"--", options.at(index).name, " is empty"}));
@@ -92,11 +103,13 @@ int run(int argc, char** argv) {
 
   const std::string name = argv[optind];
   arguments.files.assign(argv + optind + 1, argv + argc);
-  const auto* command = std::find_if(kCommands.begin(), kCommands.end(), [&name](const Command& known) { return known.name == name; });
+  const auto* command = std::find_if(kCommands.begin(), kCommands.end(),
+                                     [&name](const Command& known) { return known.name == name; });
   if (command == kCommands.end()) {
     return usage_error("unknown command \"" + name + "\"");
   }
-  if (arguments.files.size() < command->fewest_files || arguments.files.size() > command->most_files ||
+  if (arguments.files.size() < command->fewest_files ||
+      arguments.files.size() > command->most_files ||
       given.find_first_not_of(command->options) != std::string::npos ||
       (contains(given, "p") && contains(given, "t"))) {
     return usage_error(name + " takes " + command->takes);

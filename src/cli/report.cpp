@@ -26,15 +26,18 @@ void print_json(const Findings& findings) {
                     {"message", message_with_evidence(finding)},
                     {"fix", printable(finding.fix)}});
   }
-  std::cout << nlohmann::json{{"findings", list}}.dump(2, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace) << '\n';
+  std::cout << nlohmann::json{{"findings", list}}.dump(2, ' ', /*ensure_ascii=*/true,
+                                                       nlohmann::json::error_handler_t::replace)
+            << '\n';
 }
 
 }  // namespace
 
 void print_text(std::ostream& out, const Findings& findings) {
   for (const auto& finding : findings) {
-    out << (is_error(finding) ? "" : "warning: ") << printable(finding.file) << (finding.file.empty() ? "[" : " [")
-        << name_of(finding.code) << "]: " << message_with_evidence(finding) << '\n'
+    out << (is_error(finding) ? "" : "warning: ") << printable(finding.file)
+        << (finding.file.empty() ? "[" : " [") << name_of(finding.code)
+        << "]: " << message_with_evidence(finding) << '\n'
         << printable(finding.fix) << "\n\n";
   }
 }

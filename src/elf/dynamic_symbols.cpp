@@ -26,7 +26,9 @@ struct GnuHash {
     const std::uint64_t place = 2 + hash / 64 % filter_size;
     return (read<std::uint64_t>(table, place * 8, kHashTable) >> (hash % 64) & 1U) != 0;
   }
-  std::uint64_t bucket(std::uint64_t index) const { return word(table, 4 + 2 * filter_size + index); }
+  std::uint64_t bucket(std::uint64_t index) const {
+    return word(table, 4 + 2 * filter_size + index);
+  }
   // The low bit ends a chain.
   std::uint32_t hash_of(std::uint64_t symbol) const { return bucket(buckets + symbol - first); }
 

@@ -39,7 +39,8 @@ ElfFile::ElfFile(Bytes bytes) : bytes_(bytes) {
   segments_ = read_table<Elf64_Phdr>(bytes, header_.e_phoff, header_.e_phnum, "the segment table");
   sections_ = read_table<Elf64_Shdr>(bytes, header_.e_shoff, header_.e_shnum, "the section table");
   for (const auto& segment : segments_) {
-    const Bytes held = segment.p_type == PT_LOAD || segment.p_type == PT_DYNAMIC ? content(segment) : "";
+    const Bytes held =
+        segment.p_type == PT_LOAD || segment.p_type == PT_DYNAMIC ? content(segment) : "";
     if (segment.p_type == PT_DYNAMIC && dynamic_entries_.empty()) {
       read_dynamic_entries(held);
     }

@@ -2,9 +2,8 @@
 
 #include <dlfcn.h>
 
-
-#include "system/files.h"
 #include "system/environment.h"
+#include "system/files.h"
 #include "text/text.h"
 
 namespace torchext {

@@ -13,16 +13,18 @@ struct Replacement {
 };
 
 constexpr std::array<Replacement, 22> kReplacements{{
-    {"\r\n", "\n"}, {"\r", "\n"},    {"\t", " "},     {"\\r\\n", "\n"}, {"\\n", "\n"},  {"\\t", " "},
-    {"\\\"", "\""}, {"\\'", "'"},    {"\\_", "_"},    {"\\/", "/"},     {"\\\\", "\\"}, {"&quot;", "\""},
-    {"&#39;", "'"}, {"&#x27;", "'"}, {"&lt;", "<"},   {"&gt;", ">"},    {"&amp;", "&"}, {"‘", "'"},
-    {"’", "'"},     {"“", "\""},     {"”", "\""},     {"\xC2\xA0", " "},
+    {"\r\n", "\n"}, {"\r", "\n"},      {"\t", " "},    {"\\r\\n", "\n"}, {"\\n", "\n"},
+    {"\\t", " "},   {"\\\"", "\""},    {"\\'", "'"},   {"\\_", "_"},     {"\\/", "/"},
+    {"\\\\", "\\"}, {"&quot;", "\""},  {"&#39;", "'"}, {"&#x27;", "'"},  {"&lt;", "<"},
+    {"&gt;", ">"},  {"&amp;", "&"},    {"‘", "'"},     {"’", "'"},       {"“", "\""},
+    {"”", "\""},    {"\xC2\xA0", " "},
 }};
 
 constexpr auto kIsSpecial = [] {
   std::array<bool, 256> table{};
   for (int byte = 0; byte < 256; ++byte) {
-    table[byte] = (byte < 0x20 && byte != '\n') || byte == '\\' || byte == '&' || byte == 0xE2 || byte == 0xC2;
+    table[byte] = (byte < 0x20 && byte != '\n') || byte == '\\' || byte == '&' || byte == 0xE2 ||
+                  byte == 0xC2;
   }
   return table;
 }();
@@ -65,7 +67,9 @@ std::string unescaped(std::string_view raw) {
   std::string out;
   out.reserve(raw.size());
   while (!raw.empty()) {
-    const auto plain = std::find_if(raw.begin(), raw.end(), [](unsigned char byte) { return kIsSpecial[byte]; }) - raw.begin();
+    const auto plain =
+        std::find_if(raw.begin(), raw.end(), [](unsigned char byte) { return kIsSpecial[byte]; }) -
+        raw.begin();
     out.append(raw.substr(0, plain));
     raw.remove_prefix(plain);
     raw.remove_prefix(raw.empty() ? 0 : append_special(out, raw));
@@ -100,9 +104,18 @@ std::size_t prefix_length(std::string_view line) {
   if (word.size() == head.size()) {
     return 0;
   }
-  const bool is_time = (is_digit(first) || first == '#') && word.find_first_not_of("0123456789#:.,+-/TZ") == std::string_view::npos;
+  const bool is_time = (is_digit(first) || first == '#') &&
+                       word.find_first_of("#:-/") != std::string_view::npos &&
+                       word.find_first_not_of("0123456789#:.,+-/TZ") == std::string_view::npos;
+  // Docker's step and seconds: "#8 12.34".
+  if (const auto seconds = before(head.substr(word.size() + 1), " ");
+      is_time && first == '#' &&
+      seconds.find_first_not_of("0123456789.") == std::string_view::npos) {
+    return word.size() + 1 + seconds.size();
+  }
   const auto level = before(word, ":");
-  const bool is_level = first < 'a' && (word == "E" || level == "INFO" || level == "DEBUG" || level == "WARNING" || level == "ERROR");
+  const bool is_level = first < 'a' && (word == "E" || level == "INFO" || level == "DEBUG" ||
+                                        level == "WARNING" || level == "ERROR");
   const auto after_name = head.find_first_not_of(' ', word.size());
   const bool is_service = after_name != std::string_view::npos && head[after_name] == '|';
   return is_time || is_level || is_service ? word.size() : 0;

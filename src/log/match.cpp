@@ -17,12 +17,13 @@ std::string_view skip(std::string_view text, std::string_view letters) {
 }
 
 std::string_view identifier_at(std::string_view text) {
-  return text.substr(0, std::find_if_not(text.begin(), text.end(), is_identifier_letter) - text.begin());
+  return text.substr(
+      0, std::find_if_not(text.begin(), text.end(), is_identifier_letter) - text.begin());
 }
 
 // Whether `piece`, at the start of `line`, is the rest of a name that `so_far` began.
 bool continues(const std::string& so_far, std::string_view piece, std::string_view line) {
-  const bool is_alone = skip(line.substr(piece.size()), "'\"`.,)") .empty();
+  const bool is_alone = skip(line.substr(piece.size()), "'\"`.,)").empty();
   if (!starts_with(so_far, "_Z")) {
     return is_alone && piece != "FAILED" && piece != "Aborted";
   }
@@ -59,10 +60,15 @@ std::string demangled_symbol(std::string_view text) {
     if (contains("'\"`", {&letter, 1}) || (letter == '\n' && depth <= 0)) {
       break;
     }
-    name += letter == '\n' ? ' ' : letter;
+    if (letter != '\n') {
+      name += letter;
+    } else if (ends_with(name, ",") || starts_with(text.substr(index + 1), "const")) {
+      name += ' ';  // Any other break is as likely inside a word.
+    }
     depth += letter == '(' || letter == '<' ? 1 : letter == ')' || letter == '>' ? -1 : 0;
     if (letter == ')' && depth <= 0 && !ends_with(name, "operator()")) {
-      return name + (starts_with_any(text.substr(index + 1), {" const", "\nconst"}) ? " const" : "");
+      return name +
+             (starts_with_any(text.substr(index + 1), {" const", "\nconst"}) ? " const" : "");
     }
   }
   return name;
@@ -73,8 +79,9 @@ std::string demangled_symbol(std::string_view text) {
 std::string Match::line() const {
   constexpr std::size_t kMostShown = 160;
   const auto start = after_last(lead, "\n");
-  return replace_all(concat({start.substr(start.size() - std::min(start.size(), kMostShown)), phrase,
-                             before(rest, "\n").substr(0, kMostShown)}), "\n", " ");
+  return replace_all(concat({start.substr(start.size() - std::min(start.size(), kMostShown)),
+                             phrase, before(rest, "\n").substr(0, kMostShown)}),
+                     "\n", " ");
 }
 
 std::string Match::symbol_after() const {
@@ -82,10 +89,12 @@ std::string Match::symbol_after() const {
   const auto first = identifier_at(text);
   const auto next = text.substr(first.size());
   if (starts_with_any(next, {"::", "(", "<", "[abi"}) ||
-      starts_with_any(text, {"vtable for ", "typeinfo for ", "void ", "bool ", "int ", "long ", "float ", "double ", "unsigned "})) {
+      starts_with_any(text, {"vtable for ", "typeinfo for ", "void ", "bool ", "int ", "long ",
+                             "float ", "double ", "unsigned "})) {
     return demangled_symbol(text);
   }
-  const std::string ahead = concat({after_last(lead, "\n"), phrase, rest.substr(0, rest.size() - text.size())});
+  const std::string ahead =
+      concat({after_last(lead, "\n"), phrase, rest.substr(0, rest.size() - text.size())});
   const std::string name = wrapped_identifier(text, after_last(ahead, "\n").size());
   // Markdown takes a leading underscore for emphasis.
   return starts_with(name, "ZN") ? "_" + name : name;
@@ -105,9 +114,11 @@ std::string Match::word_before() const {
     return std::string(field);
   }
   const bool is_whole = word.size() < line.size() || starts_with(word, "/") ||
-                        (starts_with(word, "lib") && contains(word, ".so")) || word.size() == text.size();
+                        (starts_with(word, "lib") && contains(word, ".so")) ||
+                        word.size() == text.size();
   const auto earlier = text.substr(0, text.size() - word.size() - (is_whole ? 0 : 1));
-  if (is_whole || after_last(earlier, "\n").size() < kNarrowestWrap || ends_with(earlier, ":") || ends_with(earlier, "`")) {
+  if (is_whole || after_last(earlier, "\n").size() < kNarrowestWrap || ends_with(earlier, ":") ||
+      ends_with(earlier, "`")) {
     return std::string(word);
   }
   return Match{earlier, {}, {}}.word_before().append(word);

@@ -16,7 +16,8 @@ constexpr std::uint64_t kSixBytes = (std::uint64_t{1} << 48U) - 1;
 constexpr auto kFolded = [] {
   std::array<std::uint8_t, 256> table{};
   for (int byte = 0; byte < 256; ++byte) {
-    if ((byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte == '[' || byte == ']') {
+    if ((byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte == '[' ||
+        byte == ']') {
       table[byte] = byte;
     } else if (byte >= 'A' && byte <= 'Z') {
       table[byte] = byte - 'A' + 'a';
@@ -104,7 +105,8 @@ void LogScanner::verify(std::size_t end) {
     }
     if (rest.empty()) {
       const std::size_t lead = std::min<std::size_t>(begin, 1024);
-      listener_(phrase, {text.substr(begin - lead, lead), text.substr(begin, end - begin), text.substr(end, kContext)});
+      listener_(phrase, {text.substr(begin - lead, lead), text.substr(begin, end - begin),
+                         text.substr(end, kContext)});
     }
   }
 }

@@ -80,8 +80,11 @@ bool is_camel_case(std::string_view name, std::string_view prefix) {
 
 // Torch's later C functions. Other names that start with "torch_" are as likely a user's own.
 bool is_stable_function(std::string_view name) {
-  return starts_with_any(name, {"torch_dtype_", "torch_call_dispatcher", "torch_library_", "torch_new_", "torch_delete_", "torch_list_", "torch_string_",
-                                "torch_get_", "torch_set_", "torch_parallel_for", "torch_parse_device", "torch_from_blob", "torch_cuda_", "torch_c10_", "torch_tag_", "torch_exception_"});
+  return starts_with_any(
+      name, {"torch_dtype_", "torch_call_dispatcher", "torch_library_", "torch_new_",
+             "torch_delete_", "torch_list_", "torch_string_", "torch_get_", "torch_set_",
+             "torch_parallel_for", "torch_parse_device", "torch_from_blob", "torch_cuda_",
+             "torch_c10_", "torch_tag_", "torch_exception_"});
 }
 
 // `text` without the template arguments that start with `argument`, such as ", std::allocator<".
@@ -118,7 +121,9 @@ std::string scope_of(std::string_view name) {
 std::string readable(std::string_view name) {
   // Demanglers differ in whether they write "> >" or ">>".
   std::string text = replace_all(replace_all(demangle(name), "> >", ">>"), "> >", ">>");
-  for (const char* usual : {", std::allocator<", ", std::char_traits<", ", std::hash<", ", std::equal_to<", ", std::default_delete<", ", c10::detail::intrusive_target_default_null_type<"}) {
+  for (const char* usual :
+       {", std::allocator<", ", std::char_traits<", ", std::hash<", ", std::equal_to<",
+        ", std::default_delete<", ", c10::detail::intrusive_target_default_null_type<"}) {
     text = without_argument(std::move(text), usual);
   }
   return replace_all(text, "basic_string<char>", "string");
@@ -133,8 +138,13 @@ std::string without_abi(std::string_view name) {
                      "string");
 }
 
+bool shows_new_string_abi(std::string_view name) {
+  // Not "__gnu_cxx11char_traits".
+  return contains(name, "__cxx11") || contains(name, "B5cxx11") || contains(name, "abi:cxx11");
+}
+
 std::optional<bool> string_abi_of(std::string_view name) {
-  if (contains(name, "cxx11")) {
+  if (shows_new_string_abi(name)) {
     return true;
   }
   const std::string text = replace_all(demangle(name), "string_view", "");
@@ -152,7 +162,8 @@ Owner owner_of(std::string_view name) {
   if (starts_with_any(scope, {"pybind11::detail::type_caster::", "THP"})) {
     return Owner::kTorchPython;
   }
-  if (starts_with_any(scope, {"c10::", "c10d::", "at::", "torch::", "caffe2::", "aoti_torch_"}) || is_stable_function(name)) {
+  if (starts_with_any(scope, {"c10::", "c10d::", "at::", "torch::", "caffe2::", "aoti_torch_"}) ||
+      is_stable_function(name)) {
     return Owner::kTorch;
   }
   if (is_camel_case(name, "Py") || starts_with_any(name, {"Py_", "_Py"})) {

@@ -21,6 +21,8 @@ std::string readable(std::string_view name);
 // A spelling that is equal for two symbols that differ only in their string ABI.
 std::string without_abi(std::string_view name);
 
+bool shows_new_string_abi(std::string_view name);
+
 // 1 or 0 if the name shows which _GLIBCXX_USE_CXX11_ABI it was compiled with.
 std::optional<bool> string_abi_of(std::string_view name);
 

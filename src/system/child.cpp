@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,16 +10,31 @@
 #include <cerrno>
 #include <cstring>
 
+#include "bytes/view.h"
+
 namespace torchext {
 
-ChildResult run_child(const std::vector<std::string>& command) {
+namespace {
+
+std::vector<char*> argument_vector(const std::vector<std::string>& command) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const auto& word : command) {
     arguments.push_back(const_cast<char*>(word.c_str()));
   }
   arguments.push_back(nullptr);
+  return arguments;
+}
 
+}  // namespace
+
+void become(const std::vector<std::string>& command) {
+  execvp(command.front().c_str(), argument_vector(command).data());
+  throw BadInput(command.front() + ": " + std::strerror(errno));
+}
+
+ChildResult run_child(const std::vector<std::string>& command) {
+  const std::vector<char*> arguments = argument_vector(command);
   std::array<int, 2> pipe_ends{};
   if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
     return {127, std::strerror(errno)};
@@ -29,7 +45,8 @@ ChildResult run_child(const std::vector<std::string>& command) {
   posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDERR_FILENO);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(pipe_ends[1]);
 
@@ -43,7 +60,9 @@ ChildResult run_child(const std::vector<std::string>& command) {
     return {127, std::strerror(error)};
   }
   int status = 0;
-  waitpid(child, &status, 0);
+  rusage usage{};
+  wait4(child, &status, 0, &usage);
+  result.peak_megabytes = usage.ru_maxrss / 1024;
   result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return result;
 }

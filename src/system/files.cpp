@@ -1,6 +1,9 @@
 #include "system/files.h"
 
+#include <fcntl.h>
 #include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,6 +11,7 @@
 #include <filesystem>
 
 #include "bytes/mapped_file.h"
+#include "system/environment.h"
 #include "text/text.h"
 
 namespace torchext {
@@ -26,7 +30,8 @@ bool is_folder(const std::string& path) {
 
 std::string absolute_path(const std::string& path) {
   // "link/.." is not where the link is.
-  std::string absolute = contains(path, "..") ? real_path(folder_of(path)) + "/" + name_of(path) : path;
+  std::string absolute =
+      contains(path, "..") ? real_path(folder_of(path)) + "/" + name_of(path) : path;
   absolute = fs::absolute(absolute).lexically_normal();
   return absolute.size() > 1 && absolute.back() == '/' ? folder_of(absolute) : absolute;
 }
@@ -43,6 +48,15 @@ std::string folder_of(std::string_view path) {
 }
 
 std::string name_of(std::string_view path) { return std::string(after_last(path, "/")); }
+
+std::string program_path(const std::string& name) {
+  for (const auto folder : split(contains(name, "/") ? "" : environment_variable("PATH"), ":")) {
+    if (std::string path = concat({folder, "/", name}); access(path.c_str(), X_OK) == 0) {
+      return path;
+    }
+  }
+  return name;
+}
 
 std::vector<std::string> matching_paths(const std::string& folder, const std::string& pattern) {
   std::string escaped;
@@ -86,7 +100,31 @@ std::string read_text(const std::string& path, std::size_t most) {
   }
 }
 
-ScratchFolder::ScratchFolder() : path_(fs::absolute(fs::temp_directory_path()) / "torchext-XXXXXX") {
+void make_folder(const std::string& path) {
+  std::error_code ignored;
+  fs::create_directories(path, ignored);
+}
+
+bool write_text(const std::string& path, std::string_view text, bool executable) {
+  make_folder(folder_of(path));
+  const std::string draft = path + "." + std::to_string(getpid());
+  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, executable ? 0777 : 0666);
+  const bool is_written = file >= 0 && write(file, text.data(), text.size()) == static_cast<ssize_t>(text.size());
+  if (close(file) == 0 && is_written && std::rename(draft.c_str(), path.c_str()) == 0) {
+    return true;
+  }
+  std::remove(draft.c_str());
+  return false;
+}
+
+std::string stamp_of(const std::string& path) {
+  struct stat status {};
+  stat(path.c_str(), &status);
+  return std::to_string(status.st_size) + " " + std::to_string(status.st_mtime);
+}
+
+ScratchFolder::ScratchFolder()
+    : path_(fs::absolute(fs::temp_directory_path()) / "torchext-XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) {
     throw BadInput("cannot create " + path_ + ": " + std::strerror(errno));
   }

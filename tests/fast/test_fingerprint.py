@@ -26,6 +26,7 @@ def test_holds_the_facts_and_what_they_require(built):
         "kind": "ops",
         "torch": {"version": "2.11.0", "build": "2.11.0+cpu", "cuda": None, "cxx11_abi": True},
         "cuda": None,
+        "lean_headers": True,
         "compiler": {"id": "GNU", "version": version, "standard": 17},
         "requires": {"torch": {"min": "2.11", "below": "2.12"}, "cxx11_abi": True},
     }

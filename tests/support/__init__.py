@@ -20,7 +20,10 @@ needs_nvcc = pytest.mark.skipif(not NVCC, reason="nvcc is not on PATH")
 # A developer's own settings must not decide a test.
 SETTINGS = """TORCH_CUDA_ARCH_LIST CUDAARCHS CUDA_HOME CUDA_PATH CUDACXX CUDAHOSTCXX CUDAToolkit_ROOT
 Torch_ROOT TORCH_ROOT Torch_DIR CMAKE_PREFIX_PATH CMAKE_BUILD_TYPE TORCH_EXTENSION_ALLOW CXXFLAGS
-TORCH_EXTENSION_CUDA VIRTUAL_ENV CONDA_PREFIX PYTHONPATH CUDAFLAGS"""
+TORCH_EXTENSION_CUDA VIRTUAL_ENV CONDA_PREFIX PYTHONPATH CUDAFLAGS
+TORCH_EXTENSION_LEAN_HEADERS MAX_JOBS NVCC_THREADS"""
+# Tests leave the user's cache alone, and start no work that outlives them.
+DEFAULTS = {"XDG_CACHE_HOME": ROOT / "build/tests/cache", "TORCH_EXTENSION_CACHE_MB": 0}
 
 
 def run(*command, env=None, cwd=None, status=0, stdin=""):
@@ -28,7 +31,7 @@ def run(*command, env=None, cwd=None, status=0, stdin=""):
     inherited = {key: value for key, value in os.environ.items() if key not in SETTINGS.split()}
     result = subprocess.run(
         [str(part) for part in command],
-        env={**inherited, **{key: str(value) for key, value in (env or {}).items()}},
+        env={**inherited, **{key: str(value) for key, value in {**DEFAULTS, **(env or {})}.items()}},
         cwd=cwd,
         input=stdin,
         stdout=subprocess.PIPE,

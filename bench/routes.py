@@ -1,0 +1,77 @@
+"""The ways of building a case. Each writes its files, and gives a cold build's commands and a rebuild's."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Callable, List, Tuple
+
+from cases import Case
+
+Commands = List[List[str]]
+Route = Callable[[Case, Path, Path], Tuple[Commands, Commands]]
+
+ROOT = Path(__file__).resolve().parents[1]
+PROJECT = "cmake_minimum_required(VERSION 3.25)\nproject(bench CXX)\n"
+BUILD = ["cmake", "--build", "build"]
+
+
+def cpp_extension(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    # -g0 undoes the -g of Python's own flags, which the other routes do not have.
+    flags = {"cxx": ["-O3", "-g0", *case.cxx_flags], "nvcc": ["-O3", *case.nvcc_flags]}
+    includes = [str(folder / name) for name in case.include_dirs]
+    extensions = [
+        f"{'CUDA' if any(source.endswith('.cu') for source in sources) or case.nvcc_flags else 'Cpp'}Extension("
+        f"{name!r}, {sources!r}, include_dirs={includes!r}, extra_compile_args={flags!r})"
+        for name, sources in case.extensions.items()
+    ]
+    for name in ["pyproject.toml", "setup.cfg"]:
+        (folder / name).unlink(missing_ok=True)
+    (folder / "setup.py").write_text(
+        "from setuptools import setup\nfrom torch.utils.cpp_extension import *\n"
+        f"setup(name='bench', packages=[], ext_modules=[{', '.join(extensions)}],"
+        " cmdclass={'build_ext': BuildExtension})\n"
+    )
+    command = [[sys.executable, "setup.py", "build_ext", "--build-lib", "build"]]
+    return command, command
+
+
+def with_cmake(folder: Path, body: str, *options: str) -> tuple[Commands, Commands]:
+    (folder / "CMakeLists.txt").write_text(PROJECT + body)
+    return [["cmake", "-G", "Ninja", "-B", "build", f"-DPython_EXECUTABLE={sys.executable}", *options], BUILD], [BUILD]
+
+
+def find_package_torch(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    spec = importlib.util.find_spec("torch")
+    assert spec and spec.origin, "this interpreter has no torch"
+    torch = Path(spec.origin).parent
+    body = "find_package(Torch REQUIRED)\nfind_package(Python REQUIRED Development.Module)\n" + case.cmake_settings()
+    for name, sources in case.extensions.items():
+        body += (
+            f"add_library({name} SHARED {' '.join(sources)})\n"
+            f"target_compile_definitions({name} PRIVATE TORCH_EXTENSION_NAME={name})\n"
+            f'target_link_libraries({name} torch Python::Module "{torch}/lib/libtorch_python.so")\n'
+        )
+    return with_cmake(folder, body, f"-DCMAKE_PREFIX_PATH={torch}")
+
+
+def installed(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    body = "find_package(TorchExtension REQUIRED)\n" + case.cmake_calls()
+    return with_cmake(folder, body, f"-DTorchExtension_ROOT={prefix}")
+
+
+def fetched(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    body = (
+        f'include(FetchContent)\nFetchContent_Declare(TorchExtension SOURCE_DIR "{ROOT}")\n'
+        "FetchContent_MakeAvailable(TorchExtension)\nfind_package(TorchExtension REQUIRED)\n"
+    )
+    return with_cmake(folder, body + case.cmake_calls())
+
+
+ROUTES: dict[str, Route] = {
+    "cpp_extension": cpp_extension,
+    "find_package(Torch)": find_package_torch,
+    "TorchExtension": installed,
+    "FetchContent": fetched,
+}

@@ -1,0 +1,26 @@
+# Compiles through `torchext launch`: lean headers, and scheduling by cores and memory.
+
+# Puts the launcher before the user's own, for <language>...
+function(_torchext_add_launcher target)
+  _torchext_load_facts(lean_headers)
+  _torchext_tool_path(tool)
+  _torchext_scratch_dir(lock compiles.lock)
+  foreach(language IN LISTS ARGN)
+    _torchext_property(users ${target} ${language}_COMPILER_LAUNCHER)
+    list(REMOVE_ITEM users "")
+    list(LENGTH users count)
+    set(launcher "${tool}" launch "--lock=${lock}" --launcher-words=${count})
+    if(language STREQUAL "CUDA")
+      list(APPEND launcher --cuda)
+    endif()
+    if(lean_headers AND NOT language STREQUAL "C")
+      list(APPEND launcher --lean)
+    endif()
+    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${launcher} -- ${users})
+  endforeach()
+  if(NOT lean_headers)
+    # Make notices a changed macro, but not a changed launcher.
+    target_compile_definitions(${target} PRIVATE TORCHEXT_FULL_HEADERS)
+  endif()
+  _torchext_wait_for_tool(${target})
+endfunction()

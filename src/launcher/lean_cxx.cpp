@@ -1,0 +1,120 @@
+// GCC and Clang: preprocess, prune, and compile what is left.
+
+#include <algorithm>
+#include <cstdio>
+
+#include "bytes/mapped_file.h"
+#include "launcher/lean_compile.h"
+#include "launcher/precompiled.h"
+#include "launcher/slot.h"
+#include "system/environment.h"
+#include "system/files.h"
+#include "text/text.h"
+
+namespace torchext {
+namespace {
+
+// They want the source's own text or macros, or every inline function, or hide other options.
+bool needs_whole_source(const CompileCommand& command) {
+  return command.has_option({"@", "-g3", "-ggdb3", "-fdebug-macro", "-fcoverage-mapping", "-fkeep-inline", "-femit-all-decls", "-fmodule", "-save-temps", "-Winvalid-pch",
+                             "-include-pch", "-fno-eliminate-unused-debug-types", "-finput-charset", "-fdirectives-only", "-Xpreprocessor", "-Xclang", "-fplugin"}) ||
+         (command.has_option({"-MD", "-MMD"}) && !(command.has_option({"-MF"}) && command.has_option({"-MT", "-MQ"})));
+}
+
+Words preprocessing_options(const CompileCommand& command, const std::string& output) {
+  Words options = command.options;
+  *std::find(options.begin(), options.end(), "-c") = "-E";
+  *(std::find(options.begin(), options.end(), "-o") + 1) = output;
+  return options;
+}
+
+// Without the preprocessor's options and the file names.
+Words compiling_options(const CompileCommand& command) {
+  const auto with_value = split("-D -U -I -isystem -iquote -idirafter -include -imacros -MT -MQ -MF -x", " ");
+  Words options;
+  for (auto option = command.options.begin(); option < command.options.end(); ++option) {
+    if (*option == "-c" || *option == "-o" || std::find(with_value.begin(), with_value.end(), *option) != with_value.end()) {
+      ++option;
+    } else if (!starts_with_any(*option, {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-M", "-Wp,", "-x"})) {
+      options.push_back(*option);
+    }
+  }
+  return options;
+}
+
+// Compilers keep some warnings quiet for what a macro or a comment explains, and those are gone.
+bool has_doubtful_warning(std::string_view output, bool is_clang) {
+  for (const auto line : split(output, "\n")) {
+    const auto name = after_last(line, "-W");
+    if (contains(line, "warning:") &&
+        (is_clang ? !starts_with_any(name, {"deprecated", "unused-variable", "unused-parameter", "unused-function", "sign-compare", "return-type"})
+                  : starts_with_any(name, {"implicit-fallthrough", "tautological", "misleading", "address", "duplicated", "logical-op", "pedantic"}))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool uses_sccache(const CompileCommand& command) { return contains(join(command.launcher), "sccache"); }
+
+ChildResult compile_text(const CompileCommand& command, Words options, std::string_view text, bool is_clang) {
+  // sccache does not cache a .ii file.
+  const std::string file = command.object + (uses_sccache(command) ? ".lean.cpp" : ".lean.ii");
+  if (uses_sccache(command)) {
+    options = options + (is_clang ? Words{"-undef", "-Wno-unknown-warning-option", "-Wno-gnu-line-marker"} : Words{"-fpreprocessed"});
+  }
+  // Collecting garbage takes GCC a tenth of its time, and a lean file has little of it.
+  options.emplace_back(is_clang ? "-Wno-unused-command-line-argument" : "--param=ggc-min-heapsize=450000");
+  ChildResult result = write_text(file, text) ? run_child(command.with(options + Words{"-c", file, "-o", command.object})) : ChildResult{1, ""};
+  std::remove(file.c_str());
+  result.status = has_doubtful_warning(result.output, is_clang) ? 1 : result.status;
+  return result;
+}
+
+}  // namespace
+
+bool compiles_elsewhere(const CompileCommand& command) {
+  const std::string names = concat({join(command.launcher), command.launcher.empty() ? "" : environment_variable("CCACHE_PREFIX")});
+  return !command.is_cuda && (contains(names, "distcc") || contains(names, "icecc") || uses_sccache(command));
+}
+
+std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, std::size_t megabytes) {
+  if (needs_whole_source(command)) {
+    return std::nullopt;
+  }
+  const bool is_first_build = !is_file(command.object);
+  std::optional<Slot> slot(std::in_place, command.lock_file, compiles_elsewhere(command) ? 256 : megabytes);
+  const std::string preprocessed = command.object + ".ii";
+  const ChildResult preprocessing = run_child(command.compiler + preprocessing_options(command, preprocessed));
+  const auto lean = preprocessing.status == 0 ? lean::prune(MappedFile(preprocessed).bytes()) : std::nullopt;
+  std::remove(preprocessed.c_str());
+  if (!lean) {
+    return std::nullopt;
+  }
+  if (compiles_elsewhere(command)) {
+    slot.reset();
+  }
+
+  const bool is_clang = !contains(std::string_view(lean->text).substr(0, 16384), "\"<command-line>\"");
+  const Words options = compiling_options(command);
+  const PrecompiledHeaders headers(command, options, *lean);
+  std::optional<ChildResult> result;
+  if (!is_clang && headers.exist()) {
+    result = compile_text(command, options, headers.text_that_uses_them(), is_clang);
+    // Evicted just now, or damaged, or from before an upgrade of the compiler.
+    if (result->status != 0 && (contains(result->output, ".gch") || contains(result->output, "PCH") || contains(result->output, "internal compiler error"))) {
+      std::remove(headers.path().c_str());
+      result.reset();
+    }
+  }
+  if (!result) {
+    result = compile_text(command, options, lean->text, is_clang);
+    if (result->status == 0 && !is_clang) {
+      headers.make_later(is_first_build);
+    }
+  }
+  result->output.insert(0, preprocessing.output);
+  return result;
+}
+
+}  // namespace torchext

@@ -1,0 +1,20 @@
+// What this process may use of the machine, within the limits of its control groups.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace torchext {
+
+struct Machine {
+  std::size_t cores;
+  std::size_t megabytes, free_megabytes;
+};
+
+// `root` holds proc/ and sys/.
+Machine read_machine(const std::string& root = "");
+
+// The positive number in an environment variable; `otherwise` if there is none.
+std::size_t limit_from(const char* variable, std::size_t otherwise);
+
+}  // namespace torchext

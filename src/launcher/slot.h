@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+namespace torchext {
+
+// One core and some memory, out of what the compiles of a build share. They are locked bytes of a
+// file, so the kernel takes them back however the process ends.
+class Slot {
+ public:
+  // Waits for them. A need beyond the machine's memory waits until nothing else runs.
+  Slot(const std::string& lock_file, std::size_t megabytes);
+  ~Slot();
+  Slot(const Slot&) = delete;
+  Slot& operator=(const Slot&) = delete;
+
+  // Whether a compile of this build runs or waits.
+  static bool is_any_taken(const std::string& lock_file);
+
+ private:
+  bool try_to_take(std::size_t megabytes) const;
+
+  int file_;
+};
+
+// The memory that compiles may plan with, out of this much.
+inline std::size_t usable(std::size_t megabytes) { return megabytes - megabytes / 5; }
+
+}  // namespace torchext

@@ -1,0 +1,60 @@
+// One declaration, as far as its tokens tell without knowing any type.
+#pragma once
+
+#include "lean/tokens.h"
+
+namespace torchext::lean {
+
+// The place of a token.
+using Index = std::uint32_t;
+
+struct Declaration {
+  enum class Kind : std::uint8_t { kNotUnderstood, kClass, kEnum, kFunction, kVariable, kAlias, kUsing };
+
+  Kind kind = Kind::kNotUnderstood;
+  Index begin = 0, end = 0;
+  Index head = 0;        // after its template parameters
+  Index qualified = 0;   // the start of its name: A in A::B<T>::name
+  Index name = 0;        // for an operator, the keyword
+  Index parameters = 0;  // a function's (, else 0
+  Index body = 0;        // the { of a class, enum or function, else 0
+
+  bool is_template() const { return head != begin; }
+  bool is_type() const { return kind == Kind::kClass || kind == Kind::kEnum; }
+};
+
+// Moves over tokens. No method goes past the end.
+class Syntax {
+ public:
+  explicit Syntax(const std::vector<Word>& words);
+
+  Word operator[](Index place) const { return place < words_.size() ? words_[place] : kEnd; }
+  bool has_balanced_brackets() const { return is_balanced_; }
+
+  // The token after this one, or after the bracket that it opens.
+  Index next(Index place) const { return place < next_.size() ? next_[place] : place; }
+  // The token after the > that closes the < at `place`; 0 if none does.
+  Index after_angles(Index place) const;
+  Index after_attributes(Index place) const;
+  // The start of the next parameter in a list that stops at `end`; `end` after the last.
+  Index after_argument(Index place, Index end) const;
+  // Whether `word` stands in the range, outside brackets.
+  bool holds(Index begin, Index end, Word word) const;
+
+  Declaration declaration_at(Index begin) const;
+
+ private:
+  Index after_name(Index place, Declaration& result) const;
+  Index after_semicolon(Index place) const;
+  bool read_type(Index place, Declaration& result) const;
+  void read_using(Index place, Declaration& result) const;
+  void read_function(Index parameters, Declaration& result) const;
+  void read_variable(Index place, Declaration& result) const;
+  void read_declarator(Index place, Declaration& result) const;
+
+  const std::vector<Word>& words_;
+  std::vector<Index> next_;
+  bool is_balanced_ = true;
+};
+
+}  // namespace torchext::lean

@@ -1,0 +1,49 @@
+// A translation unit as namespaces that hold declarations.
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "lean/declaration.h"
+
+namespace torchext::lean {
+
+using Namespace = std::uint16_t;
+using Namespaces = std::bitset<1024>;
+constexpr Namespace kGlobalNamespace = 0;
+
+struct Scope {
+  Namespaces visible;  // where an unqualified name is looked up
+  bool is_std = false;
+};
+
+constexpr Index kNoUnit = 0xFFFFFFFF;
+
+// What is kept or dropped as a whole, but for its members that are units themselves.
+struct Unit : Declaration {
+  Namespace scope = kGlobalNamespace;
+  Index parent = kNoUnit;  // its class
+  Index after_members = 0;  // the next unit that is not inside it
+  Origin origin = Origin::kUser;
+  bool converts = false;  // a class that another type can turn into, unasked
+};
+
+struct Outline {
+  std::vector<Unit> units;  // in the order of the text
+  std::vector<Scope> scopes;  // of each namespace
+  std::set<std::pair<Index, Word>> members;  // the functions and data of each class
+  // For each name of a namespace or alias: all of that name, and what using-directives add.
+  std::unordered_map<Word, Namespaces> meanings;
+
+  const Namespaces* namespaces_named(Word word) const {
+    const auto found = meanings.find(word);
+    return found == meanings.end() ? nullptr : &found->second;
+  }
+};
+
+// Nothing if the text cannot be followed.
+std::optional<Outline> outline_of(const Tokens& tokens, const Syntax& syntax);
+
+}  // namespace torchext::lean

@@ -1,0 +1,87 @@
+#include "lean/prune.h"
+
+#include <algorithm>
+
+#include "lean/reach.h"
+#include "text/text.h"
+
+namespace torchext::lean {
+namespace {
+
+constexpr std::size_t kLargestText = std::size_t{1} << 30U;
+
+// Of dropped text only the line breaks and directives remain.
+void append_hollowed(std::string& out, std::string_view text) {
+  for (auto end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    text.remove_prefix(end + 1);
+    out += '\n';
+    if (const auto line = before(text, "\n"); starts_with(line, "#") && !is_attached_pragma(line)) {
+      out += line;
+    }
+  }
+}
+
+// Preprocessing has moved the columns.
+bool reads_columns(const Tokens& tokens) {
+  bool has_column = false;
+  bool has_location = false;
+  for (std::size_t place = 0; place < tokens.words.size(); ++place) {
+    const Word word = tokens.origins[place] == Origin::kUser ? tokens.words[place] : Word{kEnd};
+    has_column = has_column || word == kColumn || word == kSourceColumn;
+    has_location = has_location || word == kSourceLocation || word == kSourceColumn;
+  }
+  return has_column && has_location;
+}
+
+// The offset of the user's first token or pragma, if that stands between two declarations; else 0.
+std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
+  const auto& origins = tokens.origins;
+  const auto first_pragma = std::lower_bound(tokens.offsets.begin(), tokens.offsets.end(), tokens.first_user_pragma);
+  const Index first = std::min(std::find(origins.begin(), origins.end(), Origin::kUser) - origins.begin(), first_pragma - tokens.offsets.begin());
+  Index place = 0;
+  while (place < first) {
+    place = syntax.next(place);
+  }
+  return place == first && (syntax[first - 1] == ';' || syntax[first - 1] == '}') ? tokens.offsets[first - 1] + 1 : 0;
+}
+
+}  // namespace
+
+std::optional<LeanText> prune(std::string_view preprocessed) {
+  if (preprocessed.size() > kLargestText) {
+    return std::nullopt;
+  }
+  const Tokens tokens = tokenize(preprocessed);
+  const Syntax syntax(tokens.words);
+  const auto outline = outline_of(tokens, syntax);
+  if (!outline || reads_columns(tokens)) {
+    return std::nullopt;
+  }
+  const std::vector<bool> is_kept = reachable_units(tokens, syntax, *outline);
+
+  LeanText lean;
+  std::size_t copied = 0;
+  const std::size_t headers_end = end_of_headers(tokens, syntax);
+  const auto copy_up_to = [&](std::size_t end) {
+    if (copied <= headers_end && headers_end <= end) {
+      lean.headers_size = lean.text.size() + headers_end - copied;
+    }
+    lean.text += preprocessed.substr(copied, end - copied);
+  };
+  for (Index index = 0; index < is_kept.size();) {
+    const Unit& unit = outline->units[index];
+    if (is_kept[index]) {
+      ++index;
+      continue;
+    }
+    const std::size_t start = tokens.offsets[unit.begin];
+    copy_up_to(start);
+    copied = tokens.offsets[unit.end - 1] + 1;
+    append_hollowed(lean.text, preprocessed.substr(start, copied - start));
+    index = unit.after_members;
+  }
+  copy_up_to(preprocessed.size());
+  return lean;
+}
+
+}  // namespace torchext::lean
