@@ -91,7 +91,7 @@ REAL = {
         ],
     ),
     "torch-linear-assignment": Case(
-        {"_backend": [f"src/torch_linear_assignment{name}" for name in [".cpp", "_cuda.cpp", "_cuda_kernel.cu"][1:]]},
+        {"_backend": [f"src/torch_linear_assignment{name}" for name in ["_cuda.cpp", "_cuda_kernel.cu"]]},
         is_module=True,
         sdist="torch-linear-assignment==0.0.6",
     ),

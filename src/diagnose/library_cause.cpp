@@ -5,7 +5,7 @@
 namespace torchext {
 namespace {
 
-Finding cause(std::string_view name, const Circumstances& known) {
+Finding library_cause(std::string_view name, const Circumstances& known) {
   const Torch* torch = known.torch;
   const unsigned cuda_major = cuda_major_of(name);
   const bool is_torch_cuda = starts_with_any(name, {"libc10_cuda", "libtorch_cuda"});
@@ -86,7 +86,7 @@ bool is_driver_library(std::string_view name) {
 }
 
 Finding cause_of_missing_library(std::string_view name, const Circumstances& known) {
-  Finding finding = cause(name, known);
+  Finding finding = library_cause(name, known);
   finding.evidence.push_back(concat({known.wanted_by, " needs ", name}));
   return finding;
 }

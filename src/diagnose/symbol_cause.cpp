@@ -5,8 +5,6 @@
 namespace torchext {
 namespace {
 
-using Kind = Twin::Kind;
-
 std::string abi_flag(bool abi) {
   return abi ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0";
 }
@@ -36,17 +34,17 @@ Finding underlinked(std::string_view name, Owner owner, const std::optional<Twin
   Finding finding{Code::kUnderlinked,
                   known.wanted_by + " uses a symbol that nothing linked defines.",
                   "Add the source file or the library that defines it to the link."};
-  const auto has = [&twin](Kind kind) { return twin && twin->kind == kind; };
-  if (has(Kind::kSame) && twin->place == "libtorch_python.so") {
+  const auto has = [&twin](Twin::Kind kind) { return twin && twin->kind == kind; };
+  if (has(Twin::Kind::kSame) && twin->place == "libtorch_python.so") {
     finding.fix = "Link libtorch_python.so: pass PYTHON_MODULE, or link TorchExtension::python.";
   } else if (owner == Owner::kCudaRuntime ||
-             (has(Kind::kSame) && ends_with(twin->place, "_cuda.so"))) {
+             (has(Twin::Kind::kSame) && ends_with(twin->place, "_cuda.so"))) {
     finding.fix = "Link the CUDA runtime and torch's CUDA libraries: TorchExtension::cuda.";
-  } else if (has(Kind::kSame)) {
+  } else if (has(Twin::Kind::kSame)) {
     finding.fix = "Link " + twin->place + ", after the files that use it.";
-  } else if (has(Kind::kOtherLinkage)) {
+  } else if (has(Twin::Kind::kOtherLinkage)) {
     finding.fix = "Declare it extern \"C\" both where it is defined and where it is used.";
-  } else if (has(Kind::kOtherSignature)) {
+  } else if (has(Twin::Kind::kOtherSignature)) {
     finding.fix = "Make its declaration match its definition.";
   } else if (owner == Owner::kCudaDriver) {
     finding.fix = "Link the CUDA driver: CUDA::cuda_driver, or -lcuda.";
@@ -66,7 +64,7 @@ Finding underlinked(std::string_view name, Owner owner, const std::optional<Twin
 
 Finding cuda_symbol(std::string_view name, const std::optional<Twin>& twin,
                     const Circumstances& known) {
-  if (twin && twin->kind == Kind::kSame) {
+  if (twin && twin->kind == Twin::Kind::kSame) {
     return underlinked(name, Owner::kCudaRuntime, twin, known);
   }
   return {Code::kCudaVersion,
@@ -81,7 +79,7 @@ Finding torch_symbol(std::string_view name, Owner owner, const std::optional<Twi
   if (abi && (known.torch == nullptr || known.torch->cxx11_abi != *abi)) {
     return string_abi(*abi, torch_in(known), true, known);
   }
-  if (known.built_for_this_torch || (twin && twin->kind == Kind::kSame)) {
+  if (known.built_for_this_torch || (twin && twin->kind == Twin::Kind::kSame)) {
     return underlinked(name, owner, twin, known);
   }
   return {Code::kTorchVersion,
@@ -91,9 +89,9 @@ Finding torch_symbol(std::string_view name, Owner owner, const std::optional<Twi
                                   : "Rebuild " + known.wanted_by + " against this torch."};
 }
 
-Finding cause(std::string_view name, const std::optional<Twin>& twin, const Circumstances& known) {
+Finding symbol_cause(std::string_view name, const std::optional<Twin>& twin, const Circumstances& known) {
   const Owner owner = owner_of(name);
-  if (twin && twin->kind == Kind::kOtherAbi && owner != Owner::kStandardLibrary) {
+  if (twin && twin->kind == Twin::Kind::kOtherAbi && owner != Owner::kStandardLibrary) {
     const bool is_torch = is_torch_library(twin->place);
     const std::string provider = is_torch ? torch_in(known) : twin->place;
     if (contains(readable(name) + readable(twin->name), "std::__1::")) {
@@ -144,7 +142,7 @@ std::string torch_in(const Circumstances& known) {
 
 Finding cause_of_missing_symbol(std::string_view name, const std::optional<Twin>& twin,
                                 const Circumstances& known) {
-  Finding finding = cause(name, twin, known);
+  Finding finding = symbol_cause(name, twin, known);
   finding.evidence.push_back(concat({known.wanted_by, " needs ", readable(name)}));
   if (twin) {
     finding.evidence.push_back(concat({twin->place, " has ", readable(twin->name)}));

@@ -63,8 +63,9 @@ ChildResult compile_text(const CompileCommand& command, Words options, std::stri
   if (uses_sccache(command)) {
     options = options + (is_clang ? Words{"-undef", "-Wno-unknown-warning-option", "-Wno-gnu-line-marker"} : Words{"-fpreprocessed"});
   }
-  // Collecting garbage takes GCC a tenth of its time, and a lean file has little of it.
-  options.emplace_back(is_clang ? "-Wno-unused-command-line-argument" : "--param=ggc-min-heapsize=450000");
+  if (is_clang) {
+    options.emplace_back("-Wno-unused-command-line-argument");
+  }
   ChildResult result = write_text(file, text) ? run_child(command.with(options + Words{"-c", file, "-o", command.object})) : ChildResult{1, ""};
   std::remove(file.c_str());
   result.status = has_doubtful_warning(result.output, is_clang) ? 1 : result.status;

@@ -17,12 +17,12 @@ constexpr std::size_t kMegabytesOfShare = 128;
 
 // A length of 0 means all that follows.
 bool set_lock(int file, int request, short type, off_t start, off_t length) {
-  flock range{type, SEEK_SET, start, length, 0};
+  struct flock range{type, SEEK_SET, start, length, 0};
   return fcntl(file, request, &range) == 0;
 }
 
 bool others_hold(int file, off_t start) {
-  flock range{F_WRLCK, SEEK_SET, start, 0, 0};
+  struct flock range{F_WRLCK, SEEK_SET, start, 0, 0};
   return fcntl(file, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 

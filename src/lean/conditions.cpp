@@ -84,7 +84,8 @@ struct Judge {
     for (Index place = unit.name + 1; place < unit.end; ++place) {
       const Word last = syntax[place - 1];
       const bool is_cast = last == '>' && (syntax[place - 2] == '*' || (syntax[place - 3] == '<' && syntax[place - 4] == kReinterpretCast));
-      if (syntax[place] == kNew || (syntax[place] == '(' && last != kSizeof && !is_cast && (is_name(last) || last == '>' || last == ']' || last == '}'))) {
+      const bool assigns = (syntax[place] == '=' && place > unit.name + 1 && last != ']') || syntax[place] == kOtherOperator || (syntax[place] == '+' && last == '+');
+      if (assigns || syntax[place] == kNew || (syntax[place] == '(' && last != kSizeof && !is_cast && (is_name(last) || last == '>' || last == ']' || last == '}'))) {
         return false;
       }
     }

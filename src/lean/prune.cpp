@@ -33,16 +33,16 @@ bool reads_columns(const Tokens& tokens) {
   return has_column && has_location;
 }
 
-// The offset of the user's first token or pragma, if that stands between two declarations; else 0.
+// The end of the last whole declaration before the user's first token or pragma.
 std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
   const auto& origins = tokens.origins;
   const auto first_pragma = std::lower_bound(tokens.offsets.begin(), tokens.offsets.end(), tokens.first_user_pragma);
   const Index first = std::min(std::find(origins.begin(), origins.end(), Origin::kUser) - origins.begin(), first_pragma - tokens.offsets.begin());
-  Index place = 0;
-  while (place < first) {
-    place = syntax.next(place);
+  Index end = 0;
+  for (Index place = 0; place < first && syntax.next(place) <= first; place = syntax.next(place)) {
+    end = syntax[place] == ';' || (syntax[place] == '{' && syntax.next(place) == first && syntax[first] != ';') ? syntax.next(place) : end;
   }
-  return place == first && (syntax[first - 1] == ';' || syntax[first - 1] == '}') ? tokens.offsets[first - 1] + 1 : 0;
+  return end == 0 ? 0 : tokens.offsets[end - 1] + 1;
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ class Reach {
  public:
   Reach(const Tokens& tokens, const Syntax& syntax, const Outline& outline)
       : syntax_(syntax), outline_(outline), declarers_(declarers_of(outline, syntax, tokens.spellings.size())), uses_(tokens.spellings.size()),
-        is_looked_up_(outline.units.size()), is_kept_(outline.units.size()) {
+        is_looked_up_(outline.units.size()), is_kept_(outline.units.size()), is_for_parameters_(outline.units.size()) {
     conditions_.reserve(outline.units.size());
     for (const Unit& unit : outline.units) {
       conditions_.push_back(condition_of(unit, outline, syntax, declarers_));
@@ -113,6 +113,7 @@ class Reach {
     if (unit.origin != Origin::kTorch || (unit.body != 0 && unit.kind != Declaration::Kind::kFunction)) {
       with_types_.set(unit.scope);
     }
+    reading_ = &unit;
     const Viewpoint viewpoint = viewpoint_of(unit);
     ever_visible_ |= viewpoint.visible;
     Index place = unit.begin;
@@ -187,7 +188,7 @@ class Reach {
         }
         if (!declares_only || place != unit.name) {
           // A parameter hands its type to nobody, so a class that is still incomplete can stay so.
-          const bool is_parameter = place < end_of_parameters && !viewpoint.is_generic && unit.origin == Origin::kTorch;
+          const bool is_parameter = is_for_parameters_[&unit - outline_.units.data()] || (place < end_of_parameters && !viewpoint.is_generic && unit.origin == Origin::kTorch);
           use(place, viewpoint, is_parameter ? place : kNoUnit);
         }
       }
@@ -275,7 +276,15 @@ class Reach {
     const auto is_found = [&](Index index) {
       const Unit& unit = outline_.units[index];
       const bool is_too_late = unit.kind == Declaration::Kind::kClass && unit.begin > horizon && (!unit.converts || syntax_[horizon + 1] == '>' || syntax_[horizon + 1] == '*');
-      const bool found = visible[unit.scope] && !is_too_late && (may_be_function || unit.kind != Declaration::Kind::kFunction);
+      const bool found = &unit != reading_ && visible[unit.scope] && !is_too_late && (may_be_function || unit.kind != Declaration::Kind::kFunction);
+      if (found && unit.kind == Declaration::Kind::kUsing && unit.origin == Origin::kTorch) {
+        // It passes the horizon on, until something looks through it without one.
+        is_for_parameters_[index] = horizon != kNoUnit;
+        is_kept_[index] = is_kept_[index] && horizon != kNoUnit;
+        is_looked_up_[index] = true;
+        looked_into_.set(unit.scope);
+        return horizon == kNoUnit;
+      }
       is_looked_up_[index] = is_looked_up_[index] || found;
       looked_into_[unit.scope] = looked_into_[unit.scope] || found;
       with_types_[unit.scope] = with_types_[unit.scope] || (found && unit.is_type());
@@ -289,7 +298,8 @@ class Reach {
   Declarers declarers_;  // those that have not been looked up yet
   std::vector<Condition> conditions_;
   std::vector<Uses> uses_;
-  std::vector<bool> is_looked_up_, is_kept_;
+  std::vector<bool> is_looked_up_, is_kept_, is_for_parameters_;
+  const Unit* reading_ = nullptr;
   Namespaces with_types_;  // where a call's arguments can lead the lookup
   Namespaces ever_visible_, looked_into_;
   Namespaces known_to_user_;  // the user's text sees into it, or names something of it

@@ -1,0 +1,150 @@
+"""The compiler launcher, with a made-up torch of a few lines."""
+
+import concurrent.futures
+import os
+import time
+
+import pytest
+
+from support import TORCHEXT, fingerprint, run, write
+
+HEADER = """namespace at {
+inline int first() { return 1; }
+inline int second() { return 2; }
+#if !ALLOWS_FULL
+inline void unused() { static_assert(false); }
+#endif
+// The rule cannot see that a conversion needs this operator.
+namespace hidden { struct Any { template <class T> Any(T) {} }; inline int operator-(Any) { return 3; } struct Tag {}; }
+inline hidden::Tag tag() { return {}; }
+}
+"""
+BODY = "torch_add_extension(e SOURCES user.cpp)\ntarget_compile_definitions(e PRIVATE ALLOWS_FULL=${FULL})\n"
+FALLBACK = "user.cpp needs torch's full headers"
+
+
+@pytest.fixture
+def torch(stand_in):
+    torch = stand_in()
+    write(torch.root / "include/torch/extension.h", HEADER)
+    return torch
+
+
+def set_source(project, expression):
+    write(project.source / "user.cpp", f'#include <torch/extension.h>\nextern "C" int value() {{ return {expression}; }}\n')
+    return project
+
+
+def value(torch, project):
+    return int(torch.run("import ctypes, e; print(ctypes.CDLL(e._LIBRARY).value())", project.build_dir))
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_builds_follow_edits_of_the_source_the_headers_and_the_setting(torch, project_on, generator):
+    project = set_source(project_on(torch, "a földer", generator=generator), "at::first()").write(BODY).make("-DFULL=0")
+    assert (value(torch, project), fingerprint(project.build_dir / "libe.so")["lean_headers"]) == (1, True)
+    set_source(project, "at::second()").build()
+    assert value(torch, project) == 2
+    write(torch.root / "include/torch/extension.h", HEADER.replace("return 2", "return 5"))
+    project.build()
+    assert value(torch, project) == 5
+    assert "Building" not in project.build()
+    project.configure("-DTORCH_EXTENSION_LEAN_HEADERS=OFF")
+    assert "static assertion failed" in project.build(status=None)
+    project.make("-DFULL=1")
+    assert fingerprint(project.build_dir / "libe.so")["lean_headers"] is False
+
+
+def test_a_failed_lean_compile_falls_back_and_is_remembered(torch, project_on, tmp_path):
+    spy = write(tmp_path / "spy", '#!/bin/sh\necho "compiling $*" | grep -o "compiling\\|lean.ii"\nexec "$@"\n', executable=True)
+    project = set_source(project_on(torch), "-at::tag()").write(BODY)
+    project.configure("-DFULL=1", f"-DCMAKE_CXX_COMPILER_LAUNCHER={spy}")
+    output = project.build()
+    assert (FALLBACK in output, "error" in output, value(torch, project)) == (True, False, 3)
+    output = set_source(project, "at::first()").build()
+    assert ("compiling" in output, "lean.ii" in output) == (True, False)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_users_error_appears_once_with_its_real_path(torch, project_on, compiler):
+    project = set_source(project_on(torch, env={"CXX": compiler}), "at::third()").write(BODY)
+    project.configure("-DFULL=1")
+    output = project.build(status=None)
+    assert output.count("error: ") == output.count(f"{project.source}/user.cpp:2:") == 1
+    assert FALLBACK not in output
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_warnings_are_those_of_a_plain_compile(torch, project_on, compiler):
+    project = project_on(torch, env={"CXX": compiler}).write(BODY)
+    project.options += ["-DCMAKE_CXX_FLAGS=-Wall -Wextra", "-DFULL=1"]
+    set_source(project, "[] { int idle; return 1; }()").configure()
+    output = project.build()
+    assert (output.count("warning: unused variable"), FALLBACK in output) == (1, False)
+    write(project.source / "user.cpp", """#include <torch/extension.h>
+    #define SAME(a, b) (a == b)
+    int f(int n) { switch (n) { case 1: ++n;  // fall through
+      default: if (SAME(n, n)) ++n; } return n; }""")
+    assert "warning:" not in project.build()
+
+
+def launch(tmp_path, compiler, name="a", env=None, status=0):
+    command = [compiler, "-o", f"{name}.o", "-c", write(tmp_path / f"{name}.cpp", "")]
+    return run(TORCHEXT, "launch", f"--lock={tmp_path}/lock", "--", *command, cwd=tmp_path, env=env, status=status)
+
+
+COUNT_RUNNING = '#!/bin/sh\ntouch "$2.running"; sleep 0.15; ls | grep -c running; sleep 0.05; rm "$2.running"\n'
+
+
+def most_at_once(tmp_path, env=None):
+    compiler = write(tmp_path / "compiler", COUNT_RUNNING, executable=True)
+    with concurrent.futures.ThreadPoolExecutor(6) as pool:
+        return max(pool.map(lambda name: int(launch(tmp_path, compiler, name, env)), "abcdef"))
+
+
+def test_compiles_share_the_cores_and_the_memory(tmp_path):
+    assert most_at_once(tmp_path) <= len(os.sched_getaffinity(0))
+    assert most_at_once(tmp_path, {"MAX_JOBS": 1}) == 1
+    for name in "abcdef":
+        write(tmp_path / f"{name}.o.history", "9000000 0")
+    assert most_at_once(tmp_path) == 1
+
+
+def test_a_killed_compiler_gets_one_more_try(tmp_path):
+    once = write(tmp_path / "once", "#!/bin/sh\n[ -e tried ] || { touch tried; kill -9 $$; }\n", executable=True)
+    assert "was killed, probably for lack of memory" in launch(tmp_path, once)
+    always = write(tmp_path / "always", "#!/bin/sh\nkill -9 $$\n", executable=True)
+    assert launch(tmp_path, always, status=137).count("was killed") == 1
+    assert "No such file or directory: /no/compiler" in launch(tmp_path, "/no/compiler", status=127)
+
+
+def wait_until_idle(cache):
+    """Precompiling goes on after the build."""
+    run("flock", cache / ".lock", "true")
+    return sorted(cache.glob("*-*.gch"))
+
+
+def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limit(torch, project_on, tmp_path):
+    ballast = "".join(f"extern int a_name_that_makes_the_headers_large_{n};\n" for n in range(60000))
+    write(torch.root / "include/ballast.h", ballast)
+    write(torch.root / "include/torch/extension.h", "#include <ballast.h>\n" + HEADER)
+    cache = tmp_path / "a cache/torchextension/headers"
+    project = project_on(torch, env={"XDG_CACHE_HOME": tmp_path / "a cache", "TORCH_EXTENSION_CACHE_MB": 1000})
+    set_source(project, "at::first() + 10").write(BODY).make("-DFULL=0")
+    (first,) = wait_until_idle(cache)
+
+    os.utime(first, (0, 0))
+    set_source(project, "at::first() + 20").build()
+    assert (value(torch, project), wait_until_idle(cache)) == (21, [first])
+    assert first.stat().st_mtime > time.time() - 600
+
+    size = first.stat().st_size
+    first.write_bytes(b"damaged")
+    set_source(project, "at::first() + 30").build()
+    assert (value(torch, project), wait_until_idle(cache)[0].stat().st_size > 1000) == (31, True)
+
+    os.utime(first, (0, 0))
+    project.env["TORCH_EXTENSION_CACHE_MB"] = size // 2**20 + 2
+    set_source(project, "at::second()").build()
+    (second,) = wait_until_idle(cache)
+    assert (value(torch, project), second == first) == (2, False)

@@ -1,0 +1,9 @@
+#include "lean/prune.h"
+
+#include <cstddef>
+#include <cstdint>
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  torchext::lean::prune("# 1 \"/include/torch/a.h\" 3\n" + std::string(data, data + size));
+  return 0;
+}
