@@ -1,4 +1,4 @@
-"""Builds the same sources with the same flags by each route, interleaved, and prints time and memory.
+"""Builds the same sources and flags by each route, interleaved, and prints time and memory.
 
 Run it with the Python whose torch is to be measured.
 """
@@ -60,21 +60,27 @@ def measure(commands: Commands, folder: Path, env: dict[str, str]) -> tuple[floa
     return seconds, peak
 
 
-def one_round(name: str, case: Case, route: str, arguments: argparse.Namespace) -> dict[str, tuple[float, float]]:
+def one_round(
+    name: str, case: Case, route: str, arguments: argparse.Namespace
+) -> dict[str, tuple[float, float]]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
         case.copy_sources(folder, arguments.downloads)
         cold, again = ROUTES[route](case, folder, arguments.prefix.resolve())
         env = {**os.environ, "TORCH_CUDA_ARCH_LIST": case.architectures, "XDG_CACHE_HOME": scratch}
         if name not in EDITED:
-            env["TORCH_EXTENSION_CACHE_MB"] = "0"  # Nothing will use it, so there is no need to wait for it.
+            env["TORCH_EXTENSION_CACHE_MB"] = (
+                "0"  # Nothing will use it, so there is no need to wait for it.
+            )
         results = {"cold": measure(cold, folder, env), "no change": measure(again, folder, env)}
         if name in EDITED and arguments.edit:
             source = folder / EDITED[name]
             source.write_text(source.read_text().replace("1000", "1001"))
             results["one-line edit"] = measure(again, folder, env)
         if name == "cpu-op":
-            output = subprocess.check_output([sys.executable, "-W", "ignore", "-c", TIME_OP], cwd=folder)
+            output = subprocess.check_output(
+                [sys.executable, "-W", "ignore", "-c", TIME_OP], cwd=folder
+            )
             results["running the op"] = (float(output), 0)
         for line in (folder / "log").read_text().splitlines():
             if "needs torch's full headers" in line:
@@ -86,10 +92,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="where the package is installed")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--routes", nargs="+", choices=ROUTES, default=list(ROUTES), help="ratios are to the first")
+    parser.add_argument(
+        "--routes", nargs="+", choices=ROUTES, default=list(ROUTES), help="ratios are to the first"
+    )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-edit", dest="edit", action="store_false")
-    parser.add_argument("--downloads", type=Path, default=Path.home() / ".cache/torchextension/envs/sdists")
+    parser.add_argument(
+        "--downloads", type=Path, default=Path.home() / ".cache/torchextension/envs/sdists"
+    )
     arguments = parser.parse_args()
 
     for name in arguments.cases:
@@ -100,11 +110,21 @@ def main() -> None:
                     samples[step].setdefault(route, []).append(result)
         for step, by_route in samples.items():
             print(f"{name}, {step}")
-            medians = {route: [statistics.median(column) for column in zip(*rounds)] for route, rounds in by_route.items()}
+            medians = {
+                route: [statistics.median(column) for column in zip(*rounds)]
+                for route, rounds in by_route.items()
+            }
             first_seconds, first_peak = medians[arguments.routes[0]]
             for route, (seconds, peak) in medians.items():
-                memory = f"{peak:6.0f} MB ({peak / first_peak:.0%})" if first_peak and step != "no change" else ""
-                print(f"  {route:20}{seconds:8.2f} s ({first_seconds / seconds:4.1f}x) {memory}", flush=True)
+                memory = (
+                    f"{peak:6.0f} MB ({peak / first_peak:.0%})"
+                    if first_peak and step != "no change"
+                    else ""
+                )
+                print(
+                    f"  {route:20}{seconds:8.2f} s ({first_seconds / seconds:4.1f}x) {memory}",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What the build benchmark builds. The tests compare the same sources with and without lean headers."""
+"""What the benchmark builds, and the proof compiles with and without lean headers."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ class Case:
         if not self.sdist:
             shutil.copytree(INPUTS, folder)
             return
+        folder.parent.mkdir(parents=True, exist_ok=True)
         place = downloads / self.sdist
         if not list(place.glob("*.tar.gz")):
             options = ["--quiet", "--no-deps", "--no-binary", ":all:", "--no-build-isolation"]
@@ -37,9 +38,10 @@ class Case:
 
     def cmake_settings(self) -> str:
         """The flags, for every target that follows."""
+        flags = {"CXX": ";".join(self.cxx_flags), "CUDA": ";".join(self.nvcc_flags)}
+        options = [f'"$<$<COMPILE_LANGUAGE:{name}>:-O3;{text}>"' for name, text in flags.items()]
         return (
-            f'add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:{";".join(["-O3", *self.cxx_flags])}>"\n'
-            f'  "$<$<COMPILE_LANGUAGE:CUDA>:{";".join(["-O3", *self.nvcc_flags])}>")\n'
+            f"add_compile_options({' '.join(options)})\n"
             f"include_directories({' '.join(self.include_dirs)})\n"
         )
 
@@ -54,13 +56,18 @@ class Case:
 SMALL = {
     "cpu-op": Case({"op": ["op.cpp"]}),
     "cuda-op": Case({"op": ["op.cpp", "op_cuda.cu"]}),
-    "six-architectures": Case({"op": ["op.cpp", "op_cuda.cu"]}, architectures="7.5 8.0 8.6 9.0 10.0 12.0"),
+    "six-architectures": Case(
+        {"op": ["op.cpp", "op_cuda.cu"]}, architectures="7.5 8.0 8.6 9.0 10.0 12.0"
+    ),
     "module": Case({"module": ["module.cpp"]}, is_module=True),
 }
 
 REAL = {
     "torchsort": Case(
-        {"isotonic_cpu": ["torchsort/isotonic_cpu.cpp"], "isotonic_cuda": ["torchsort/isotonic_cuda.cu"]},
+        {
+            "isotonic_cpu": ["torchsort/isotonic_cpu.cpp"],
+            "isotonic_cuda": ["torchsort/isotonic_cuda.cu"],
+        },
         is_module=True,
         sdist="torchsort==0.1.10",
         cxx_flags=["-ffast-math"],
@@ -79,7 +86,11 @@ REAL = {
         include_dirs=["csrc"],
     ),
     "causal-conv1d": Case(
-        {"causal_conv1d_cuda": [f"csrc/causal_conv1d{name}" for name in [".cpp", "_fwd.cu", "_bwd.cu", "_update.cu"]]},
+        {
+            "causal_conv1d_cuda": [
+                f"csrc/causal_conv1d{name}" for name in [".cpp", "_fwd.cu", "_bwd.cu", "_update.cu"]
+            ]
+        },
         is_module=True,
         sdist="causal-conv1d==1.7.0",
         nvcc_flags=[
@@ -91,12 +102,21 @@ REAL = {
         ],
     ),
     "torch-linear-assignment": Case(
-        {"_backend": [f"src/torch_linear_assignment{name}" for name in ["_cuda.cpp", "_cuda_kernel.cu"]]},
+        {
+            "_backend": [
+                f"src/torch_linear_assignment{name}" for name in ["_cuda.cpp", "_cuda_kernel.cu"]
+            ]
+        },
         is_module=True,
         sdist="torch-linear-assignment==0.0.6",
     ),
     "spatial-correlation-sampler": Case(
-        {"sampler": [f"Correlation_Module/correlation{name}" for name in [".cpp", "_sampler.cpp", "_cuda_kernel.cu"]]},
+        {
+            "sampler": [
+                f"Correlation_Module/correlation{name}"
+                for name in [".cpp", "_sampler.cpp", "_cuda_kernel.cu"]
+            ]
+        },
         is_module=True,
         sdist="spatial-correlation-sampler==0.5.0",
         cxx_flags=["-DUSE_CUDA", "-fopenmp"],

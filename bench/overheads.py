@@ -91,7 +91,9 @@ def main() -> None:
             },
         )
 
-        (folder / "e.cpp").write_text("int answer() { return 42; }\n")
+        (folder / "e.cpp").write_text(
+            '#include <torch/library.h>\nTORCH_LIBRARY(e, m) { m.def("f(int x) -> int"); }\n'
+        )
         body = "find_package(TorchExtension REQUIRED)\ntorch_add_extension(e SOURCES e.cpp)\n"
         configure(folder, body, *no_cuda)
         build = folder / "build"

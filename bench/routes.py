@@ -1,4 +1,4 @@
-"""The ways of building a case. Each writes its files, and gives a cold build's commands and a rebuild's."""
+"""The ways of building a case. Each writes its files, and gives its cold and warm commands."""
 
 from __future__ import annotations
 
@@ -21,9 +21,10 @@ def cpp_extension(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Com
     # -g0 undoes the -g of Python's own flags, which the other routes do not have.
     flags = {"cxx": ["-O3", "-g0", *case.cxx_flags], "nvcc": ["-O3", *case.nvcc_flags]}
     includes = [str(folder / name) for name in case.include_dirs]
+    has_cuda = any(name.endswith(".cu") for names in case.extensions.values() for name in names)
+    kind = "CUDAExtension" if has_cuda else "CppExtension"
     extensions = [
-        f"{'CUDA' if any(source.endswith('.cu') for source in sources) or case.nvcc_flags else 'Cpp'}Extension("
-        f"{name!r}, {sources!r}, include_dirs={includes!r}, extra_compile_args={flags!r})"
+        f"{kind}({name!r}, {sources!r}, include_dirs={includes!r}, extra_compile_args={flags!r})"
         for name, sources in case.extensions.items()
     ]
     for name in ["pyproject.toml", "setup.cfg"]:
@@ -39,14 +40,20 @@ def cpp_extension(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Com
 
 def with_cmake(folder: Path, body: str, *options: str) -> tuple[Commands, Commands]:
     (folder / "CMakeLists.txt").write_text(PROJECT + body)
-    return [["cmake", "-G", "Ninja", "-B", "build", f"-DPython_EXECUTABLE={sys.executable}", *options], BUILD], [BUILD]
+    return [
+        ["cmake", "-G", "Ninja", "-B", "build", f"-DPython_EXECUTABLE={sys.executable}", *options],
+        BUILD,
+    ], [BUILD]
 
 
 def find_package_torch(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
     spec = importlib.util.find_spec("torch")
     assert spec and spec.origin, "this interpreter has no torch"
     torch = Path(spec.origin).parent
-    body = "find_package(Torch REQUIRED)\nfind_package(Python REQUIRED Development.Module)\n" + case.cmake_settings()
+    body = (
+        "find_package(Torch REQUIRED)\nfind_package(Python REQUIRED Development.Module)\n"
+        + case.cmake_settings()
+    )
     for name, sources in case.extensions.items():
         body += (
             f"add_library({name} SHARED {' '.join(sources)})\n"

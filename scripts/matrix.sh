@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Tests every supported kind of torch install, and three real extensions. Arguments go to pytest.
-# The installs take about 30 GB, in $TORCHEXT_ENVS.
+# With --proof, compares programs built with and without lean headers instead.
+# The installs take about 40 GB, in $TORCHEXT_ENVS.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 need_test_tools
 
 need_venv pip-newest torch numpy
-need_venv pip-2.11 torch==2.11.0 numpy pytest wheel packaging einops
+need_venv pip-2.11 torch==2.11.0 numpy pytest wheel packaging einops ninja
 need_venv pip-2.5 torch==2.5.1 numpy
 need_conda_env conda-2.1 'pytorch=2.1.2=cpu*'
 need_conda_env conda-2.6 'pytorch=2.6.0=cpu*'
@@ -22,4 +23,7 @@ need_conda_env cuda-12 cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cud
 need_venv cuda-13 'cuda-toolkit[nvcc,nvvm,crt,cccl,cudart]==13.0.2'
 need_conda_env gcc-15 'gxx_impl_linux-64=15'
 
+if [[ ${1:-} == --proof ]]; then
+  exec "${pytest[@]}" tests/proof "${@:2}"
+fi
 exec "${pytest[@]}" tests/matrix "$@"

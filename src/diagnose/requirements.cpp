@@ -76,7 +76,7 @@ void check_metadata(const Subject& subject, const Distribution& distribution, Fi
         {Code::kTorchVersion,
          concat({"built for ", wanted, ", but this is ", torch.description(), "."}),
          rebuild(subject) + ", or install " + wanted + ".",
-{concat({"its package, ", distribution.name, ", marks it as for ", wanted})}});
+         {concat({"its package, ", distribution.name, ", marks it as for ", wanted})}});
   }
 }
 

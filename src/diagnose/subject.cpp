@@ -90,11 +90,13 @@ std::string rebuild(const Subject& subject) {
   const std::string name = shell_word(distribution->name);
   const std::string version(before(subject.target.torch.version, "+"));
   if (distribution->is_conda) {
-    return concat({"Install the build for this torch (conda install ", name, " ", shell_word("pytorch=" + version), ")"});
+    return concat({"Install the build for this torch (conda install ", name, " ",
+                   shell_word("pytorch=" + version), ")"});
   }
   if (starts_with(distribution->torch_specifier, "==")) {
     // Each of its releases is made for one torch, and may have no source package.
-    return concat({"Install the build for this torch (pip install --upgrade ", name, " ", shell_word("torch==" + version), ")"});
+    return concat({"Install the build for this torch (pip install --upgrade ", name, " ",
+                   shell_word("torch==" + version), ")"});
   }
   return concat(
       {"Rebuild it in this environment (pip install --force-reinstall --no-deps "

@@ -28,7 +28,8 @@ std::string family_of(const Library& library, const Package& package) {
 }
 
 bool is_for_another_torch(const Findings& findings) {
-  return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.code == Code::kTorchVersion; });
+  return std::any_of(findings.begin(), findings.end(),
+                     [](const Finding& finding) { return finding.code == Code::kTorchVersion; });
 }
 
 }  // namespace
@@ -146,7 +147,9 @@ Findings Survey::findings() const {
   std::map<std::string, const Entry*> namespace_owners;
   for (const auto& entry : entries_) {
     const std::string family = family_of(*entry.library, entry.package);
-    if (!entry.was_named && ((has_error(entry.findings) && working_families.count(family) != 0) || (is_for_another_torch(entry.findings) && fitting_families.count(family) != 0))) {
+    if (!entry.was_named &&
+        ((has_error(entry.findings) && working_families.count(family) != 0) ||
+         (is_for_another_torch(entry.findings) && fitting_families.count(family) != 0))) {
       continue;
     }
     // The alternatives of a family would all repeat the same warnings.

@@ -89,7 +89,8 @@ Finding torch_symbol(std::string_view name, Owner owner, const std::optional<Twi
                                   : "Rebuild " + known.wanted_by + " against this torch."};
 }
 
-Finding symbol_cause(std::string_view name, const std::optional<Twin>& twin, const Circumstances& known) {
+Finding symbol_cause(std::string_view name, const std::optional<Twin>& twin,
+                     const Circumstances& known) {
   const Owner owner = owner_of(name);
   if (twin && twin->kind == Twin::Kind::kOtherAbi && owner != Owner::kStandardLibrary) {
     const bool is_torch = is_torch_library(twin->place);

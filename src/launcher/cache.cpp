@@ -29,7 +29,7 @@ std::size_t cache_limit_in_bytes() {
 void trim_cache(const std::string& folder) {
   std::vector<std::tuple<time_t, std::size_t, std::string>> files;
   for (const auto& path : matching_paths(folder, "*")) {
-    if (struct stat status {}; stat(path.c_str(), &status) == 0) {
+    if (struct stat status{}; stat(path.c_str(), &status) == 0) {
       files.emplace_back(status.st_mtime, status.st_size, path);
     }
   }

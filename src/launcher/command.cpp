@@ -21,7 +21,8 @@ void drop_unused_prefix_maps(Words& options, const Words& option_files) {
   }
   const auto is_unused = [&paths](const std::string& option) {
     const auto folder = before(after_last(option, "-fmacro-prefix-map="), "/=");
-    return contains(option, "-fmacro-prefix-map=/") && contains(option, "/=") && !contains(paths, folder);
+    return contains(option, "-fmacro-prefix-map=/") && contains(option, "/=") &&
+           !contains(paths, folder);
   };
   options.erase(std::remove_if(options.begin(), options.end(), is_unused), options.end());
 }
@@ -44,7 +45,9 @@ CompileCommand::CompileCommand(const Words& arguments) {
     throw BadInput("launch takes settings, --, and a compile command");
   }
   const auto first = word + 1 + static_cast<std::ptrdiff_t>(launcher_size);
-  const auto first_option = std::find_if(first + 1, arguments.end(), [](const std::string& text) { return starts_with_any(text, {"-", "@"}); });
+  const auto first_option = std::find_if(first + 1, arguments.end(), [](const std::string& text) {
+    return starts_with_any(text, {"-", "@"});
+  });
   launcher.assign(word + 1, first_option - 1);  // CXX may be "ccache g++"
   compiler.assign(first_option - 1, first_option);
   options.assign(first_option, arguments.end());
@@ -61,7 +64,9 @@ CompileCommand::CompileCommand(const Words& arguments) {
 }
 
 bool CompileCommand::has_option(std::initializer_list<std::string_view> starts) const {
-  return std::any_of(options.begin(), options.end(), [starts](const std::string& option) { return starts_with_any(option, starts); });
+  return std::any_of(options.begin(), options.end(), [starts](const std::string& option) {
+    return starts_with_any(option, starts);
+  });
 }
 
 Words CompileCommand::values_of(std::string_view name) const {
@@ -76,13 +81,17 @@ Words CompileCommand::values_of(std::string_view name) const {
   return values;
 }
 
-Words CompileCommand::with(const Words& other_options) const { return launcher + compiler + other_options; }
+Words CompileCommand::with(const Words& other_options) const {
+  return launcher + compiler + other_options;
+}
 
 Words operator+(Words left, const Words& right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;
 }
 
-std::string key_of(std::string_view description) { return std::to_string(std::hash<std::string_view>()(description)); }
+std::string key_of(std::string_view description) {
+  return std::to_string(std::hash<std::string_view>()(description));
+}
 
 }  // namespace torchext

@@ -33,7 +33,8 @@ History read_history(const std::string& path) {
 
 bool was_killed(const ChildResult& result) {
   return result.status == 128 + SIGKILL ||
-         (result.status != 0 && (contains(result.output, "Killed") || contains(result.output, "due to signal 9")));
+         (result.status != 0 &&
+          (contains(result.output, "Killed") || contains(result.output, "due to signal 9")));
 }
 
 std::size_t architecture_count(const CompileCommand& command) {
@@ -47,25 +48,32 @@ std::size_t architecture_count(const CompileCommand& command) {
 class Job {
  public:
   explicit Job(CompileCommand command)
-      : command_(std::move(command)), history_(read_history(history_file())), uses_torch_(may_include_torch(command_)) {}
+      : command_(std::move(command)),
+        history_(read_history(history_file())),
+        uses_torch_(may_include_torch(command_)) {}
 
   int run() {
-    const bool tries_lean = command_.may_be_lean && uses_torch_ && history_.full_compiles_to_go == 0;
+    const bool tries_lean =
+        command_.may_be_lean && uses_torch_ && history_.full_compiles_to_go == 0;
     const auto lean = tries_lean ? compile_with_retry(/*lean=*/true) : std::nullopt;
     const bool is_lean = lean && lean->status == 0;
     const ChildResult result = is_lean ? *lean : *compile_with_retry(/*lean=*/false);
-    std::cerr << result.output << (result.status == 127 ? ": " + command_.with({}).front() + "\n" : "");
+    std::cerr << result.output
+              << (result.status == 127 ? ": " + command_.with({}).front() + "\n" : "");
     if (result.status != 0) {
       return result.status;
     }
     history_.full_compiles_to_go -= history_.full_compiles_to_go > 0 ? 1 : 0;
     if (lean && !is_lean) {
-      std::cerr << "note: " << command_.source << " needs torch's full headers, which take longer.\n";
+      std::cerr << "note: " << command_.source
+                << " needs torch's full headers, which take longer.\n";
       history_.full_compiles_to_go = 10;
     }
     // A cache hit takes no memory, and says nothing about the next miss.
-    const std::size_t megabytes = std::max<std::size_t>(result.peak_megabytes, command_.launcher.empty() ? 0 : history_.megabytes);
-    write_text(history_file(), std::to_string(megabytes) + " " + std::to_string(history_.full_compiles_to_go));
+    const std::size_t megabytes = std::max<std::size_t>(
+        result.peak_megabytes, command_.launcher.empty() ? 0 : history_.megabytes);
+    write_text(history_file(),
+               std::to_string(megabytes) + " " + std::to_string(history_.full_compiles_to_go));
     for (const auto& depfile : command_.is_cuda ? command_.values_of("-MF") : Words()) {
       undo_octal_escapes(depfile);
     }
@@ -84,7 +92,9 @@ class Job {
   std::optional<ChildResult> compile_with_retry(bool lean) {
     auto result = compile(lean, megabytes(lean));
     if (result && was_killed(*result)) {
-      std::cerr << "note: the compiler of " << command_.source << " was killed, probably for lack of memory. Trying again with nothing beside it.\n";
+      std::cerr
+          << "note: the compiler of " << command_.source
+          << " was killed, probably for lack of memory. Trying again with nothing beside it.\n";
       result = compile(lean, read_machine().megabytes);
     }
     return result;
@@ -96,7 +106,8 @@ class Job {
     }
     std::optional<Slot> slot;
     if (!compiles_elsewhere(command_)) {
-      slot.emplace(command_.lock_file, megabytes * (command_.is_cuda ? set_nvcc_threads(megabytes) : 1));
+      slot.emplace(command_.lock_file,
+                   megabytes * (command_.is_cuda ? set_nvcc_threads(megabytes) : 1));
     }
     return lean ? compile_lean_cuda(command_) : run_child(command_.with(command_.options));
   }
@@ -104,15 +115,22 @@ class Job {
   // By the environment, so that the command line is the same on every machine that shares a cache.
   std::size_t set_nvcc_threads(std::size_t megabytes) const {
     const Machine machine = read_machine();
-    const std::size_t most = std::min({architecture_count(command_), machine.cores, limit_from("NVCC_THREADS", machine.cores), limit_from("MAX_JOBS", machine.cores)});
+    const std::size_t most = std::min({architecture_count(command_), machine.cores,
+                                       limit_from("NVCC_THREADS", machine.cores),
+                                       limit_from("MAX_JOBS", machine.cores)});
     for (const auto& own : command_.values_of("--threads") + command_.values_of("-t")) {
       if (!own.empty() && is_digit(own[0])) {
-        return own == "0" ? most : std::min<std::size_t>(std::atoi(own.c_str()), architecture_count(command_));
+        return own == "0"
+                   ? most
+                   : std::min<std::size_t>(std::atoi(own.c_str()), architecture_count(command_));
       }
     }
-    const std::size_t threads = std::clamp<std::size_t>(usable(machine.megabytes) / megabytes, 1, most);
+    const std::size_t threads =
+        std::clamp<std::size_t>(usable(machine.megabytes) / megabytes, 1, most);
     if (!contains(nvcc_flags_, "--threads") && !contains(" " + nvcc_flags_, " -t")) {
-      setenv("NVCC_APPEND_FLAGS", (nvcc_flags_ + (threads > 1 ? " --threads=" + std::to_string(threads) : "")).c_str(), 1);
+      setenv("NVCC_APPEND_FLAGS",
+             (nvcc_flags_ + (threads > 1 ? " --threads=" + std::to_string(threads) : "")).c_str(),
+             1);
     }
     return threads;
   }
@@ -127,7 +145,8 @@ class Job {
 
 int launch(CompileCommand command) {
   // Such as the build system's own scans.
-  if (command.object.empty() || !is_file(command.source) || command.has_option({"-E", "-S", "-fsyntax-only"})) {
+  if (command.object.empty() || !is_file(command.source) ||
+      command.has_option({"-E", "-S", "-fsyntax-only"})) {
     become(command.with(command.options));
   }
   // The compiler's output goes through a pipe, where it would leave the colours out.

@@ -22,13 +22,17 @@ namespace {
 // Compiler caches know a compiler by its path, size and time. So the script is the same for every
 // build folder, and has the time of the compiler that it stands for.
 std::string write_stand_in(const std::string& compiler, const std::string& spare_folder) {
-  const std::string script = concat({"#!/bin/sh\n# ", before(stamp_of(compiler), " "), "\nexec ${TORCHEXT_TOOL:+\"$TORCHEXT_TOOL\" host-compiler} ", shell_word(compiler), " \"$@\"\n"});
-  struct stat status {};
+  const std::string script = concat({"#!/bin/sh\n# ", before(stamp_of(compiler), " "),
+                                     "\nexec ${TORCHEXT_TOOL:+\"$TORCHEXT_TOOL\" host-compiler} ",
+                                     shell_word(compiler), " \"$@\"\n"});
+  struct stat status{};
   stat(compiler.c_str(), &status);
   const std::array<timespec, 2> times{status.st_mtim, status.st_mtim};
   for (const auto& folder : {cache_folder("compilers"), spare_folder}) {
     std::string path = concat({folder, "/", key_of(script), "/", name_of(compiler)});
-    if (!folder.empty() && (read_text(path) == script || write_text(path, script, /*executable=*/true)) && access(path.c_str(), X_OK) == 0) {
+    if (!folder.empty() &&
+        (read_text(path) == script || write_text(path, script, /*executable=*/true)) &&
+        access(path.c_str(), X_OK) == 0) {
       utimensat(AT_FDCWD, path.c_str(), times.data(), 0);
       return path;
     }
@@ -39,7 +43,8 @@ std::string write_stand_in(const std::string& compiler, const std::string& spare
 }  // namespace
 
 std::optional<ChildResult> compile_lean_cuda(const CompileCommand& command) {
-  const Words hosts = Words{"gcc"} + command.values_of("-ccbin") + command.values_of("--compiler-bindir");
+  const Words hosts =
+      Words{"gcc"} + command.values_of("-ccbin") + command.values_of("--compiler-bindir");
   const std::string host = program_path(hosts.back() + (is_folder(hosts.back()) ? "/gcc" : ""));
   const std::string stand_in = write_stand_in(host, folder_of(command.lock_file));
   if (stand_in.empty() || command.has_option({"-keep", "--keep", "-save-temps", "--save-temps"})) {
@@ -59,12 +64,14 @@ std::optional<ChildResult> compile_lean_cuda(const CompileCommand& command) {
 
 int run_host_compiler(const Words& command) {
   const std::string& output = command.back();
-  if (std::find(command.begin(), command.end(), "-E") == command.end() || !(ends_with(output, ".cpp1.ii") || ends_with(output, ".cpp4.ii"))) {
+  if (std::find(command.begin(), command.end(), "-E") == command.end() ||
+      !(ends_with(output, ".cpp1.ii") || ends_with(output, ".cpp4.ii"))) {
     become(command);
   }
   const ChildResult result = run_child(command);
   std::cerr << result.output;
-  if (const auto lean = result.status == 0 ? lean::prune(MappedFile(output).bytes()) : std::nullopt) {
+  if (const auto lean =
+          result.status == 0 ? lean::prune(MappedFile(output).bytes()) : std::nullopt) {
     write_text(output, lean->text);
   }
   return result.status;

@@ -16,9 +16,13 @@ namespace {
 
 // They want the source's own text or macros, or every inline function, or hide other options.
 bool needs_whole_source(const CompileCommand& command) {
-  return command.has_option({"@", "-g3", "-ggdb3", "-fdebug-macro", "-fcoverage-mapping", "-fkeep-inline", "-femit-all-decls", "-fmodule", "-save-temps", "-Winvalid-pch",
-                             "-include-pch", "-fno-eliminate-unused-debug-types", "-finput-charset", "-fdirectives-only", "-Xpreprocessor", "-Xclang", "-fplugin"}) ||
-         (command.has_option({"-MD", "-MMD"}) && !(command.has_option({"-MF"}) && command.has_option({"-MT", "-MQ"})));
+  return command.has_option({"@", "-g3", "-ggdb3", "-fdebug-macro", "-fcoverage-mapping",
+                             "-fkeep-inline", "-femit-all-decls", "-fmodule", "-save-temps",
+                             "-Winvalid-pch", "-include-pch", "-fno-eliminate-unused-debug-types",
+                             "-finput-charset", "-fdirectives-only", "-Xpreprocessor", "-Xclang",
+                             "-fplugin"}) ||
+         (command.has_option({"-MD", "-MMD"}) &&
+          !(command.has_option({"-MF"}) && command.has_option({"-MT", "-MQ"})));
 }
 
 Words preprocessing_options(const CompileCommand& command, const std::string& output) {
@@ -30,12 +34,15 @@ Words preprocessing_options(const CompileCommand& command, const std::string& ou
 
 // Without the preprocessor's options and the file names.
 Words compiling_options(const CompileCommand& command) {
-  const auto with_value = split("-D -U -I -isystem -iquote -idirafter -include -imacros -MT -MQ -MF -x", " ");
+  const auto with_value =
+      split("-D -U -I -isystem -iquote -idirafter -include -imacros -MT -MQ -MF -x", " ");
   Words options;
   for (auto option = command.options.begin(); option < command.options.end(); ++option) {
-    if (*option == "-c" || *option == "-o" || std::find(with_value.begin(), with_value.end(), *option) != with_value.end()) {
+    if (*option == "-c" || *option == "-o" ||
+        std::find(with_value.begin(), with_value.end(), *option) != with_value.end()) {
       ++option;
-    } else if (!starts_with_any(*option, {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-M", "-Wp,", "-x"})) {
+    } else if (!starts_with_any(*option, {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter",
+                                          "-include", "-imacros", "-M", "-Wp,", "-x"})) {
       options.push_back(*option);
     }
   }
@@ -47,26 +54,36 @@ bool has_doubtful_warning(std::string_view output, bool is_clang) {
   for (const auto line : split(output, "\n")) {
     const auto name = after_last(line, "-W");
     if (contains(line, "warning:") &&
-        (is_clang ? !starts_with_any(name, {"deprecated", "unused-variable", "unused-parameter", "unused-function", "sign-compare", "return-type"})
-                  : starts_with_any(name, {"implicit-fallthrough", "tautological", "misleading", "address", "duplicated", "logical-op", "pedantic"}))) {
+        (is_clang ? !starts_with_any(name, {"deprecated", "unused-variable", "unused-parameter",
+                                            "unused-function", "sign-compare", "return-type"})
+                  : starts_with_any(name, {"implicit-fallthrough", "tautological", "misleading",
+                                           "address", "duplicated", "logical-op", "pedantic"}))) {
       return true;
     }
   }
   return false;
 }
 
-bool uses_sccache(const CompileCommand& command) { return contains(join(command.launcher), "sccache"); }
+bool uses_sccache(const CompileCommand& command) {
+  return contains(join(command.launcher), "sccache");
+}
 
-ChildResult compile_text(const CompileCommand& command, Words options, std::string_view text, bool is_clang) {
+ChildResult compile_text(const CompileCommand& command, Words options, std::string_view text,
+                         bool is_clang) {
   // sccache does not cache a .ii file.
   const std::string file = command.object + (uses_sccache(command) ? ".lean.cpp" : ".lean.ii");
   if (uses_sccache(command)) {
-    options = options + (is_clang ? Words{"-undef", "-Wno-unknown-warning-option", "-Wno-gnu-line-marker"} : Words{"-fpreprocessed"});
+    options =
+        options + (is_clang ? Words{"-undef", "-Wno-unknown-warning-option", "-Wno-gnu-line-marker"}
+                            : Words{"-fpreprocessed"});
   }
   if (is_clang) {
     options.emplace_back("-Wno-unused-command-line-argument");
   }
-  ChildResult result = write_text(file, text) ? run_child(command.with(options + Words{"-c", file, "-o", command.object})) : ChildResult{1, ""};
+  ChildResult result =
+      write_text(file, text)
+          ? run_child(command.with(options + Words{"-c", file, "-o", command.object}))
+          : ChildResult{1, ""};
   std::remove(file.c_str());
   result.status = has_doubtful_warning(result.output, is_clang) ? 1 : result.status;
   return result;
@@ -75,8 +92,11 @@ ChildResult compile_text(const CompileCommand& command, Words options, std::stri
 }  // namespace
 
 bool compiles_elsewhere(const CompileCommand& command) {
-  const std::string names = concat({join(command.launcher), command.launcher.empty() ? "" : environment_variable("CCACHE_PREFIX")});
-  return !command.is_cuda && (contains(names, "distcc") || contains(names, "icecc") || uses_sccache(command));
+  const std::string names =
+      concat({join(command.launcher),
+              command.launcher.empty() ? "" : environment_variable("CCACHE_PREFIX")});
+  return !command.is_cuda &&
+         (contains(names, "distcc") || contains(names, "icecc") || uses_sccache(command));
 }
 
 std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, std::size_t megabytes) {
@@ -84,10 +104,13 @@ std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, std::
     return std::nullopt;
   }
   const bool is_first_build = !is_file(command.object);
-  std::optional<Slot> slot(std::in_place, command.lock_file, compiles_elsewhere(command) ? 256 : megabytes);
+  std::optional<Slot> slot(std::in_place, command.lock_file,
+                           compiles_elsewhere(command) ? 256 : megabytes);
   const std::string preprocessed = command.object + ".ii";
-  const ChildResult preprocessing = run_child(command.compiler + preprocessing_options(command, preprocessed));
-  const auto lean = preprocessing.status == 0 ? lean::prune(MappedFile(preprocessed).bytes()) : std::nullopt;
+  const ChildResult preprocessing =
+      run_child(command.compiler + preprocessing_options(command, preprocessed));
+  const auto lean =
+      preprocessing.status == 0 ? lean::prune(MappedFile(preprocessed).bytes()) : std::nullopt;
   std::remove(preprocessed.c_str());
   if (!lean) {
     return std::nullopt;
@@ -96,14 +119,17 @@ std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, std::
     slot.reset();
   }
 
-  const bool is_clang = !contains(std::string_view(lean->text).substr(0, 16384), "\"<command-line>\"");
+  const bool is_clang =
+      !contains(std::string_view(lean->text).substr(0, 16384), "\"<command-line>\"");
   const Words options = compiling_options(command);
   const PrecompiledHeaders headers(command, options, *lean);
   std::optional<ChildResult> result;
   if (!is_clang && headers.exist()) {
     result = compile_text(command, options, headers.text_that_uses_them(), is_clang);
     // Evicted just now, or damaged, or from before an upgrade of the compiler.
-    if (result->status != 0 && (contains(result->output, ".gch") || contains(result->output, "PCH") || contains(result->output, "internal compiler error"))) {
+    if (result->status != 0 &&
+        (contains(result->output, ".gch") || contains(result->output, "PCH") ||
+         contains(result->output, "internal compiler error"))) {
       std::remove(headers.path().c_str());
       result.reset();
     }

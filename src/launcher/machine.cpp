@@ -27,16 +27,21 @@ std::size_t number_after(const std::string& text, std::string_view label = "") {
 
 // Version 2 has the first name of each pair, and version 1 the second.
 void apply_limits(const std::string& group, Machine& machine) {
-  const auto either = [&group](const char* first, const char* second) { return kernel_file(group + first) + kernel_file(group + second); };
+  const auto either = [&group](const char* first, const char* second) {
+    return kernel_file(group + first) + kernel_file(group + second);
+  };
   if (const std::size_t limit = number_after(either("/memory.max", "/memory.limit_in_bytes"))) {
     const std::size_t held = number_after(either("/memory.current", "/memory.usage_in_bytes"));
     const std::string statistics = "\n" + kernel_file(group + "/memory.stat");
     const std::string_view prefix = contains(statistics, "\ntotal_") ? "\ntotal_" : "\n";
-    const std::size_t cached = number_after(statistics, concat({prefix, "inactive_file "})) + number_after(statistics, concat({prefix, "active_file "}));
+    const std::size_t cached = number_after(statistics, concat({prefix, "inactive_file "})) +
+                               number_after(statistics, concat({prefix, "active_file "}));
     machine.megabytes = std::min(machine.megabytes, limit >> 20U);
-    machine.free_megabytes = std::min(machine.free_megabytes, (limit - std::min(limit, held - std::min(held, cached))) >> 20U);
+    machine.free_megabytes = std::min(
+        machine.free_megabytes, (limit - std::min(limit, held - std::min(held, cached))) >> 20U);
   }
-  const std::string share = either("/cpu.max", "/cpu.cfs_quota_us") + " " + kernel_file(group + "/cpu.cfs_period_us");
+  const std::string share =
+      either("/cpu.max", "/cpu.cfs_quota_us") + " " + kernel_file(group + "/cpu.cfs_period_us");
   const std::size_t period = number_after(share, " ");
   if (const std::size_t quota = number_after(share); quota != 0 && period != 0) {
     machine.cores = std::min(machine.cores, (quota + period - 1) / period);
@@ -48,8 +53,10 @@ void apply_limits(const std::string& group, Machine& machine) {
 Machine read_machine(const std::string& root) {
   cpu_set_t cores;
   const std::string memory = kernel_file(root + "/proc/meminfo");
-  Machine machine{sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : CPU_SETSIZE,
-                  number_after(memory, "MemTotal:") >> 10U, number_after(memory, "MemAvailable:") >> 10U};
+  Machine machine{
+      sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores))
+                                                      : CPU_SETSIZE,
+      number_after(memory, "MemTotal:") >> 10U, number_after(memory, "MemAvailable:") >> 10U};
   if (machine.megabytes == 0) {
     machine.megabytes = machine.free_megabytes = machine.cores * 4096;
   }

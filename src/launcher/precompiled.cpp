@@ -34,15 +34,18 @@ void detach() {
 
 }  // namespace
 
-PrecompiledHeaders::PrecompiledHeaders(const CompileCommand& command, const Words& options, const lean::LeanText& lean)
+PrecompiledHeaders::PrecompiledHeaders(const CompileCommand& command, const Words& options,
+                                       const lean::LeanText& lean)
     : command_(command), options_(options), lean_(lean) {
   const std::string folder = cache_folder("headers");
   const auto headers = std::string_view(lean.text).substr(0, lean.headers_size);
   // A compiler cache or a farm would not see into them.
-  if (headers.size() >= kSmallestHeaders && command.launcher.empty() && cache_limit_in_bytes() != 0 && !folder.empty() &&
+  if (headers.size() >= kSmallestHeaders && command.launcher.empty() &&
+      cache_limit_in_bytes() != 0 && !folder.empty() &&
       folder.find_first_of("\"\\\n") == std::string::npos) {
     const std::string compiler = real_path(program_path(command.compiler.front()));
-    path_ = concat({folder, "/", key_of(headers), "-", key_of(join(Words{compiler, stamp_of(compiler)} + options, "\n")), ".gch"});
+    path_ = concat({folder, "/", key_of(headers), "-",
+                    key_of(join(Words{compiler, stamp_of(compiler)} + options, "\n")), ".gch"});
   }
 }
 
@@ -53,7 +56,8 @@ bool PrecompiledHeaders::exist() const {
 
 std::string PrecompiledHeaders::text_that_uses_them() const {
   const std::string_view whole = lean_.text;
-  std::string text = concat({before(whole, "\n"), "\n#pragma GCC pch_preprocess \"", path_, "\"\n"});
+  std::string text =
+      concat({before(whole, "\n"), "\n#pragma GCC pch_preprocess \"", path_, "\"\n"});
   // The line markers say which file the rest is in.
   for (std::string_view rest = whole.substr(0, lean_.headers_size); contains(rest, "\n");) {
     const auto line = before(rest, "\n");
@@ -78,17 +82,21 @@ void PrecompiledHeaders::make(bool is_first_build) const {
   const std::string draft = folder + "/draft.gch";
   const std::string lock = folder + "/.lock";
   make_folder(folder);
-  if (flock(open(lock.c_str(), O_RDWR | O_CREAT, 0666), LOCK_EX | (is_first_build ? LOCK_NB : 0)) != 0) {
+  if (flock(open(lock.c_str(), O_RDWR | O_CREAT, 0666), LOCK_EX | (is_first_build ? LOCK_NB : 0)) !=
+      0) {
     return;
   }
   do {
     sleep(1);
   } while (Slot::is_any_taken(command_.lock_file));
   // pip deletes its build folder at once.
-  if (exist() || !is_file(absolute_path(command_.lock_file)) || !write_text(source, lean_.text.substr(0, lean_.headers_size) + "\n")) {
+  if (exist() || !is_file(absolute_path(command_.lock_file)) ||
+      !write_text(source, lean_.text.substr(0, lean_.headers_size) + "\n")) {
     return;
   }
-  if (run_child(command_.compiler + options_ + Words{"-w", "-fpreprocessed", "-x", "c++-header", source, "-o", draft}).status == 0) {
+  if (run_child(command_.compiler + options_ +
+                Words{"-w", "-fpreprocessed", "-x", "c++-header", source, "-o", draft})
+          .status == 0) {
     std::rename(draft.c_str(), path_.c_str());
   }
   std::remove(source.c_str());

@@ -10,7 +10,8 @@ namespace torchext {
 class PrecompiledHeaders {
  public:
   // `options` are those that the lean text is compiled with, without its file names.
-  PrecompiledHeaders(const CompileCommand& command, const Words& options, const lean::LeanText& lean);
+  PrecompiledHeaders(const CompileCommand& command, const Words& options,
+                     const lean::LeanText& lean);
 
   bool exist() const;
   const std::string& path() const { return path_; }

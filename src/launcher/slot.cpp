@@ -35,7 +35,8 @@ bool take(int file, off_t first, std::size_t of, std::size_t wanted) {
 
 }  // namespace
 
-Slot::Slot(const std::string& lock_file, std::size_t megabytes) : file_(open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+Slot::Slot(const std::string& lock_file, std::size_t megabytes)
+    : file_(open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
   // On a file system without locks, the build tool's own limit is all there is.
   if (set_lock(file_, F_OFD_SETLKW, F_WRLCK, 0, 1)) {
     while (!try_to_take(megabytes)) {
@@ -53,7 +54,8 @@ bool Slot::try_to_take(std::size_t megabytes) const {
   const std::size_t shares = usable(machine.megabytes) / kMegabytesOfShare;
   // Other programs need memory too, and the shares know nothing of them.
   return (megabytes <= machine.free_megabytes || !others_hold(file_, kFirstCore)) &&
-         take(file_, kFirstCore, std::min(machine.cores, limit_from("MAX_JOBS", machine.cores)), 1) &&
+         take(file_, kFirstCore, std::min(machine.cores, limit_from("MAX_JOBS", machine.cores)),
+              1) &&
          take(file_, kFirstShare, shares, std::min(shares, megabytes / kMegabytesOfShare + 1));
 }
 

@@ -20,7 +20,7 @@ struct Condition {
   // It also needs one of these types to be kept, unless there are none: without its type, nothing
   // can select a specialisation, an operator or a member that is defined outside its class.
   std::vector<Index> types = {};
-  bool type_converts = false;  // a call may reach its parameter from another type
+  bool type_converts = false;         // a call may reach its parameter from another type
   std::vector<Index> templates = {};  // and likewise one of these, if it specialises a class
 };
 
@@ -28,6 +28,7 @@ struct Condition {
 using Declarers = std::vector<std::vector<Index>>;
 Declarers declarers_of(const Outline& outline, const Syntax& syntax, std::size_t word_count);
 
-Condition condition_of(const Unit& unit, const Outline& outline, const Syntax& syntax, const Declarers& declarers);
+Condition condition_of(const Unit& unit, const Outline& outline, const Syntax& syntax,
+                       const Declarers& declarers);
 
 }  // namespace torchext::lean

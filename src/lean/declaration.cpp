@@ -125,7 +125,8 @@ bool Syntax::read_type(Index place, Declaration& result) const {
 void Syntax::read_using(Index place, Declaration& result) const {
   result.end = after_semicolon(place);
   place = after_attributes(after_name(place + ((*this)[place] == kTypename ? 1 : 0), result));
-  if (result.name != 0 && words_[result.name] != kOperator && ((*this)[place] == '=' || (*this)[place] == ';')) {
+  if (result.name != 0 && words_[result.name] != kOperator &&
+      ((*this)[place] == '=' || (*this)[place] == ';')) {
     result.kind = (*this)[place] == '=' ? Kind::kAlias : Kind::kUsing;
     result.qualified = result.name;
   }
@@ -134,8 +135,9 @@ void Syntax::read_using(Index place, Declaration& result) const {
 void Syntax::read_function(Index parameters, Declaration& result) const {
   Index place = next(parameters);
   // Not a pointer to a function, nor a name in parentheses.
-  bool is_plain = result.name != 0 && (*this)[parameters + 1] != '*' && (*this)[parameters + 1] != '&' &&
-                  (*this)[place] != '(' && ((*this)[place] != '[' || (*this)[place + 1] == '[');
+  bool is_plain = result.name != 0 && (*this)[parameters + 1] != '*' &&
+                  (*this)[parameters + 1] != '&' && (*this)[place] != '(' &&
+                  ((*this)[place] != '[' || (*this)[place + 1] == '[');
   bool has_initialisers = false;
   bool in_requirements = false;
   for (Word last = ')'; !ends_declaration((*this)[place]); place = next(place)) {
@@ -149,7 +151,8 @@ void Syntax::read_function(Index parameters, Declaration& result) const {
     }
     has_initialisers = has_initialisers || word == ':';
     is_plain = is_plain && (word != ',' || has_initialisers);
-    in_requirements = word == kRequires ? last == kRequires || last == '&' || last == '|' : in_requirements && word == '(';
+    in_requirements = word == kRequires ? last == kRequires || last == '&' || last == '|'
+                                        : in_requirements && word == '(';
     last = words_[place];
   }
   result.end = result.body == 0 ? after_semicolon(place) : next(place);
@@ -165,7 +168,10 @@ void Syntax::read_variable(Index place, Declaration& result) const {
   bool is_single = (*this)[place] != ',';
   for (; place < result.end; place = next(place)) {
     const Word after_next = (*this)[place + 2];
-    is_single = is_single && !(words_[place] == ',' && (after_next == '=' || after_next == '{' || after_next == '[' || after_next == ';' || after_next == '(' || (*this)[place + 1] == '*'));
+    is_single =
+        is_single && !(words_[place] == ',' &&
+                       (after_next == '=' || after_next == '{' || after_next == '[' ||
+                        after_next == ';' || after_next == '(' || (*this)[place + 1] == '*'));
   }
   if (result.name != 0 && is_single) {
     result.kind = holds(result.head, result.name, kTypedef) ? Kind::kAlias : Kind::kVariable;
@@ -177,7 +183,8 @@ void Syntax::read_declarator(Index place, Declaration& result) const {
   for (;;) {
     place = after_attributes(place);
     const Word word = (*this)[place];
-    const bool takes_parentheses = word == kDecltype || word == kExplicit || word == kRequires || (word == '&' && (*this)[place - 1] == '&') || word == '|';
+    const bool takes_parentheses = word == kDecltype || word == kExplicit || word == kRequires ||
+                                   (word == '&' && (*this)[place - 1] == '&') || word == '|';
     if (takes_parentheses && (*this)[place + 1] == '(') {
       place = next(place + 1);
     } else if (word == kRequires && (*this)[place + 1] == kRequires) {
@@ -187,7 +194,10 @@ void Syntax::read_declarator(Index place, Declaration& result) const {
       type.name = 0;
       if (read_type(place++, type)) {
         // With `friend`, `typedef` or `extern template` before it, it is more than a type.
-        type.kind = place - 1 == after_attributes(result.head) || holds(result.head, place, kRequires) ? type.kind : Kind::kNotUnderstood;
+        type.kind =
+            place - 1 == after_attributes(result.head) || holds(result.head, place, kRequires)
+                ? type.kind
+                : Kind::kNotUnderstood;
         result = type;
         return;
       }

@@ -9,7 +9,15 @@ namespace torchext::lean {
 using Index = std::uint32_t;
 
 struct Declaration {
-  enum class Kind : std::uint8_t { kNotUnderstood, kClass, kEnum, kFunction, kVariable, kAlias, kUsing };
+  enum class Kind : std::uint8_t {
+    kNotUnderstood,
+    kClass,
+    kEnum,
+    kFunction,
+    kVariable,
+    kAlias,
+    kUsing
+  };
 
   Kind kind = Kind::kNotUnderstood;
   Index begin = 0, end = 0;

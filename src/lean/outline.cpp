@@ -27,7 +27,8 @@ class Outliner {
   Namespace enter(Namespace outer, Word name, bool is_inline) {
     auto& scopes = outline_.scopes;
     has_too_many_namespaces_ = has_too_many_namespaces_ || scopes.size() == Namespaces().size();
-    const auto [entry, is_new] = inner_.try_emplace({outer, name}, is_inline || has_too_many_namespaces_ ? outer : scopes.size());
+    const auto [entry, is_new] = inner_.try_emplace(
+        {outer, name}, is_inline || has_too_many_namespaces_ ? outer : scopes.size());
     if (entry->second == scopes.size()) {
       scopes.push_back(scopes[outer]);
       scopes.back().visible.set(entry->second);
@@ -41,8 +42,10 @@ class Outliner {
   Index read_block(Index place, Namespace scope) {
     if (syntax_[place] == kExtern && syntax_[place + 1] == kLiteral && syntax_[place + 2] == '{') {
       place += 2;
-    } else if (syntax_[place + (syntax_[place] == kInline ? 1 : 0)] == kNamespace && syntax_[place + 2] != '=') {
-      for (bool is_inline = false; syntax_[place = syntax_.after_attributes(place)] != '{'; ++place) {
+    } else if (syntax_[place + (syntax_[place] == kInline ? 1 : 0)] == kNamespace &&
+               syntax_[place + 2] != '=') {
+      for (bool is_inline = false; syntax_[place = syntax_.after_attributes(place)] != '{';
+           ++place) {
         const Word word = syntax_[place];
         if (!is_name(word) && word != kScope) {
           return 0;
@@ -61,12 +64,14 @@ class Outliner {
 
   void read_namespace(Index place, Index end, Namespace scope) {
     while (place < end) {
-      if (const Index after = syntax_[place] == ';' ? place + 1 : read_block(place, scope); after != 0) {
+      if (const Index after = syntax_[place] == ';' ? place + 1 : read_block(place, scope);
+          after != 0) {
         place = after;
         continue;
       }
       const Declaration declaration = syntax_.declaration_at(place);
-      if (syntax_[place] == kUsing && syntax_[place + 1] == kNamespace && is_name(syntax_[declaration.end - 2])) {
+      if (syntax_[place] == kUsing && syntax_[place + 1] == kNamespace &&
+          is_name(syntax_[declaration.end - 2])) {
         directives_.emplace_back(scope, syntax_[declaration.end - 2]);
       }
       add(declaration, scope, kNoUnit);
@@ -78,8 +83,10 @@ class Outliner {
     const Index self = outline_.units.size();
     const auto origins = tokens_.origins.begin();
     const Index end = std::min<Index>(declaration.end, tokens_.origins.size());
-    outline_.units.push_back({declaration, scope, parent, 0, *std::min_element(origins + declaration.begin, origins + end)});
-    if (declaration.kind == Declaration::Kind::kClass && declaration.body != 0 && outline_.units[self].origin != Origin::kUser) {
+    outline_.units.push_back({declaration, scope, parent, 0,
+                              *std::min_element(origins + declaration.begin, origins + end)});
+    if (declaration.kind == Declaration::Kind::kClass && declaration.body != 0 &&
+        outline_.units[self].origin != Origin::kUser) {
       read_members(declaration, scope, self);
     }
     outline_.units[self].after_members = outline_.units.size();
@@ -96,7 +103,9 @@ class Outliner {
       const Declaration member = syntax_.declaration_at(place);
       outline_.units[self].converts |= may_convert(member, own_name);
       const bool is_friend = syntax_.holds(member.head, member.name, kFriend);
-      if ((member.kind == Declaration::Kind::kFunction || member.kind == Declaration::Kind::kVariable) && !is_friend && syntax_[member.name] != own_name && syntax_[member.name] != kOperator) {
+      if ((member.kind == Declaration::Kind::kFunction ||
+           member.kind == Declaration::Kind::kVariable) &&
+          !is_friend && syntax_[member.name] != own_name && syntax_[member.name] != kOperator) {
         outline_.members.emplace(self, syntax_[member.name]);
       }
       if (is_found_by_name_alone(member, own_name)) {
@@ -108,19 +117,23 @@ class Outliner {
 
   bool may_convert(const Declaration& member, Word own_name) const {
     if (member.kind != Declaration::Kind::kFunction) {
-      return member.kind == Declaration::Kind::kUsing || (member.kind == Declaration::Kind::kNotUnderstood && member.parameters != 0);
+      return member.kind == Declaration::Kind::kUsing ||
+             (member.kind == Declaration::Kind::kNotUnderstood && member.parameters != 0);
     }
     const Index first = member.parameters + (syntax_[member.parameters + 1] == kConst ? 2 : 1);
     const bool copies = syntax_[first] == own_name && syntax_[first + 1] == '&';
-    const bool is_explicit = syntax_.holds(member.head, member.name, kExplicit) && syntax_[member.name - 1] != ')';
-    return syntax_[member.name] == own_name && syntax_[first] != ')' && !copies && !is_explicit && !needs_second_argument(member.parameters);
+    const bool is_explicit =
+        syntax_.holds(member.head, member.name, kExplicit) && syntax_[member.name - 1] != ')';
+    return syntax_[member.name] == own_name && syntax_[first] != ')' && !copies && !is_explicit &&
+           !needs_second_argument(member.parameters);
   }
 
   bool needs_second_argument(Index parameters) const {
     const Index end = syntax_.next(parameters) - 1;
     const Index second = syntax_.after_argument(parameters + 1, end);
     const Index third = syntax_.after_argument(second, end);
-    return second < end && !syntax_.holds(parameters + 1, third, '=') && !syntax_.holds(second, third, '.');
+    return second < end && !syntax_.holds(parameters + 1, third, '=') &&
+           !syntax_.holds(second, third, '.');
   }
 
   // Such a member has no part in its class's layout, and nothing calls it unasked.
@@ -130,14 +143,16 @@ class Outliner {
     }
     const Index end = member.body == 0 ? member.end : member.body;
     const auto holds = [&](Word word) { return syntax_.holds(member.head, end, word); };
-    return member.kind == Declaration::Kind::kFunction && syntax_[member.name] != own_name && syntax_[member.name] != kOperator &&
-           !holds(kVirtual) && !holds(kOverride) && !holds(kFinal) && !holds(kFriend);
+    return member.kind == Declaration::Kind::kFunction && syntax_[member.name] != own_name &&
+           syntax_[member.name] != kOperator && !holds(kVirtual) && !holds(kOverride) &&
+           !holds(kFinal) && !holds(kFriend);
   }
 
   // An alias may stand in any scope, a function's too.
   void note_aliases() {
     for (Index place = 0; place < tokens_.words.size(); ++place) {
-      if (tokens_.words[place] == kNamespace && is_name(syntax_[place + 1]) && syntax_[place + 2] == '=') {
+      if (tokens_.words[place] == kNamespace && is_name(syntax_[place + 1]) &&
+          syntax_[place + 2] == '=') {
         const Namespaces meant = outline_.meanings[syntax_[syntax_.declaration_at(place).end - 2]];
         outline_.meanings[syntax_[place + 1]] |= meant;
       }

@@ -24,15 +24,15 @@ constexpr Index kNoUnit = 0xFFFFFFFF;
 // What is kept or dropped as a whole, but for its members that are units themselves.
 struct Unit : Declaration {
   Namespace scope = kGlobalNamespace;
-  Index parent = kNoUnit;  // its class
+  Index parent = kNoUnit;   // its class
   Index after_members = 0;  // the next unit that is not inside it
   Origin origin = Origin::kUser;
   bool converts = false;  // a class that another type can turn into, unasked
 };
 
 struct Outline {
-  std::vector<Unit> units;  // in the order of the text
-  std::vector<Scope> scopes;  // of each namespace
+  std::vector<Unit> units;                   // in the order of the text
+  std::vector<Scope> scopes;                 // of each namespace
   std::set<std::pair<Index, Word>> members;  // the functions and data of each class
   // For each name of a namespace or alias: all of that name, and what using-directives add.
   std::unordered_map<Word, Namespaces> meanings;

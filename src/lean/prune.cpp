@@ -36,11 +36,17 @@ bool reads_columns(const Tokens& tokens) {
 // The end of the last whole declaration before the user's first token or pragma.
 std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
   const auto& origins = tokens.origins;
-  const auto first_pragma = std::lower_bound(tokens.offsets.begin(), tokens.offsets.end(), tokens.first_user_pragma);
-  const Index first = std::min(std::find(origins.begin(), origins.end(), Origin::kUser) - origins.begin(), first_pragma - tokens.offsets.begin());
+  const auto first_pragma =
+      std::lower_bound(tokens.offsets.begin(), tokens.offsets.end(), tokens.first_user_pragma);
+  const Index first =
+      std::min(std::find(origins.begin(), origins.end(), Origin::kUser) - origins.begin(),
+               first_pragma - tokens.offsets.begin());
   Index end = 0;
   for (Index place = 0; place < first && syntax.next(place) <= first; place = syntax.next(place)) {
-    end = syntax[place] == ';' || (syntax[place] == '{' && syntax.next(place) == first && syntax[first] != ';') ? syntax.next(place) : end;
+    end = syntax[place] == ';' ||
+                  (syntax[place] == '{' && syntax.next(place) == first && syntax[first] != ';')
+              ? syntax.next(place)
+              : end;
   }
   return end == 0 ? 0 : tokens.offsets[end - 1] + 1;
 }

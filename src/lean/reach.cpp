@@ -33,14 +33,20 @@ struct Viewpoint {
 class Reach {
  public:
   Reach(const Tokens& tokens, const Syntax& syntax, const Outline& outline)
-      : syntax_(syntax), outline_(outline), declarers_(declarers_of(outline, syntax, tokens.spellings.size())), uses_(tokens.spellings.size()),
-        is_looked_up_(outline.units.size()), is_kept_(outline.units.size()), is_for_parameters_(outline.units.size()) {
+      : syntax_(syntax),
+        outline_(outline),
+        declarers_(declarers_of(outline, syntax, tokens.spellings.size())),
+        uses_(tokens.spellings.size()),
+        is_looked_up_(outline.units.size()),
+        is_kept_(outline.units.size()),
+        is_for_parameters_(outline.units.size()) {
     conditions_.reserve(outline.units.size());
     for (const Unit& unit : outline.units) {
       conditions_.push_back(condition_of(unit, outline, syntax, declarers_));
       if (unit.kind == Declaration::Kind::kClass) {
         uses_[syntax[unit.name]].names_class = true;
-        uses_[syntax[unit.name]].names_system_class |= unit.origin == Origin::kSystem && !unit.is_template() && unit.parent == kNoUnit;
+        uses_[syntax[unit.name]].names_system_class |=
+            unit.origin == Origin::kSystem && !unit.is_template() && unit.parent == kNoUnit;
       }
     }
     // Range-for and structured bindings call these without naming them.
@@ -75,7 +81,8 @@ class Reach {
 
  private:
   bool has_one_of(const std::vector<Index>& units) const {
-    return units.empty() || std::any_of(units.begin(), units.end(), [this](Index unit) { return is_kept_[unit]; });
+    return units.empty() ||
+           std::any_of(units.begin(), units.end(), [this](Index unit) { return is_kept_[unit]; });
   }
 
   bool is_needed(Index index) const {
@@ -90,9 +97,13 @@ class Reach {
     switch (trigger) {
       case Trigger::kLookup:
         // A using-declaration can bring a function into a namespace where a call finds it.
-        return is_looked_up_[index] || (unit.kind == Declaration::Kind::kUsing && with_types_[own] && (uses.in_call || uses.in_call_from_std));
+        return is_looked_up_[index] ||
+               (unit.kind == Declaration::Kind::kUsing && with_types_[own] &&
+                (uses.in_call || uses.in_call_from_std));
       case Trigger::kLookupOrCall:
-        return is_looked_up_[index] || (with_types_[own] && (uses.in_call || (uses.in_call_from_std && (has_its_type || type_converts))));
+        return is_looked_up_[index] ||
+               (with_types_[own] &&
+                (uses.in_call || (uses.in_call_from_std && (has_its_type || type_converts))));
       case Trigger::kNamespaceInUse:
         return has_its_type ? is_looked_up_[index] || with_types_[own] || ever_visible_[own]
                             : type_converts && known_to_user_[own];
@@ -110,14 +121,16 @@ class Reach {
   void keep(Index index) {
     is_kept_[index] = true;
     const Unit& unit = outline_.units[index];
-    if (unit.origin != Origin::kTorch || (unit.body != 0 && unit.kind != Declaration::Kind::kFunction)) {
+    if (unit.origin != Origin::kTorch ||
+        (unit.body != 0 && unit.kind != Declaration::Kind::kFunction)) {
       with_types_.set(unit.scope);
     }
     reading_ = &unit;
     const Viewpoint viewpoint = viewpoint_of(unit);
     ever_visible_ |= viewpoint.visible;
     Index place = unit.begin;
-    for (Index member = index + 1; member < unit.after_members; member = outline_.units[member].after_members) {
+    for (Index member = index + 1; member < unit.after_members;
+         member = outline_.units[member].after_members) {
       read(unit, place, outline_.units[member].begin, viewpoint);
       place = outline_.units[member].end;
     }
@@ -126,7 +139,8 @@ class Reach {
 
   Viewpoint viewpoint_of(const Unit& unit) const {
     const Scope& scope = outline_.scopes[unit.scope];
-    Viewpoint viewpoint{&unit, scope.visible, unit.parent != kNoUnit || unit.qualified != unit.name, scope.is_std && unit.origin == Origin::kSystem, unit.is_template()};
+    Viewpoint viewpoint{&unit, scope.visible, unit.parent != kNoUnit || unit.qualified != unit.name,
+                        scope.is_std && unit.origin == Origin::kSystem, unit.is_template()};
     if (unit.parent != kNoUnit) {
       const Unit* outermost = &unit;
       while (outermost->parent != kNoUnit) {
@@ -138,7 +152,8 @@ class Reach {
     see_namespaces(unit.qualified, unit.name, viewpoint);
     for (Index place = unit.begin; place < unit.end; ++place) {
       const Word word = syntax_[place];
-      viewpoint.sees_members = viewpoint.sees_members || word == kClass || word == kStruct || word == kUnion;
+      viewpoint.sees_members =
+          viewpoint.sees_members || word == kClass || word == kStruct || word == kUnion;
       if (word == kUsing && syntax_[place + 1] == kNamespace) {
         see_namespaces(place, syntax_.declaration_at(place).end, viewpoint);
       }
@@ -159,9 +174,13 @@ class Reach {
   }
 
   void read(const Unit& unit, Index begin, Index end, const Viewpoint& viewpoint) {
-    // The name of a function or forward declaration is no use of its namesakes. A specialisation's is.
-    const bool declares_only = (unit.kind == Declaration::Kind::kFunction || (unit.kind == Declaration::Kind::kClass && unit.body == 0)) && unit.origin != Origin::kUser && unit.qualified == unit.name &&
-                                   conditions_[&unit - outline_.units.data()].trigger != Trigger::kAnyMention;
+    // The name of a function or forward declaration is no use of its namesakes. A specialisation's
+    // is.
+    const bool declares_only =
+        (unit.kind == Declaration::Kind::kFunction ||
+         (unit.kind == Declaration::Kind::kClass && unit.body == 0)) &&
+        unit.origin != Origin::kUser && unit.qualified == unit.name &&
+        conditions_[&unit - outline_.units.data()].trigger != Trigger::kAnyMention;
     bool in_virtual = false;
     Index end_of_parameters = 0;
     Index end_of_block = 0;
@@ -171,11 +190,14 @@ class Reach {
       in_virtual = word == kVirtual || (in_virtual && word != ';' && word != '{');
       if (word == '{' && place >= end_of_block && (place != unit.body || !unit.is_type())) {
         end_of_block = syntax_.next(place);
-      } else if (word == '(' && place >= std::max(end_of_block, end_of_parameters) && (place == unit.parameters || unit.is_type()) && syntax_[place - 1] != kDecltype) {
+      } else if (word == '(' && place >= std::max(end_of_block, end_of_parameters) &&
+                 (place == unit.parameters || unit.is_type()) && syntax_[place - 1] != kDecltype) {
         end_of_parameters = syntax_.next(place);
       }
       end_of_enum = word == kEnum ? syntax_.next(syntax_.declaration_at(place).body) : end_of_enum;
-      if (place < end_of_enum && (syntax_[place - 1] == '{' || syntax_[place - 1] == ',') && (syntax_[place + 1] == ',' || syntax_[place + 1] == '=' || syntax_[place + 1] == '}') && unit.origin != Origin::kUser) {
+      if (place < end_of_enum && (syntax_[place - 1] == '{' || syntax_[place - 1] == ',') &&
+          (syntax_[place + 1] == ',' || syntax_[place + 1] == '=' || syntax_[place + 1] == '}') &&
+          unit.origin != Origin::kUser) {
         continue;
       }
       if (word == kFriend && unit.origin == Origin::kTorch) {
@@ -188,20 +210,24 @@ class Reach {
         }
         if (!declares_only || place != unit.name) {
           // A parameter hands its type to nobody, so a class that is still incomplete can stay so.
-          const bool is_parameter = is_for_parameters_[&unit - outline_.units.data()] || (place < end_of_parameters && !viewpoint.is_generic && unit.origin == Origin::kTorch);
+          const bool is_parameter =
+              is_for_parameters_[&unit - outline_.units.data()] ||
+              (place < end_of_parameters && !viewpoint.is_generic && unit.origin == Origin::kTorch);
           use(place, viewpoint, is_parameter ? place : kNoUnit);
         }
       }
     }
   }
 
-  // `friend class A::B;` needs no more than B's first declaration. Returns the last token that it took.
+  // `friend class A::B;` needs no more than B's first declaration. Returns the last token that it
+  // took.
   Index befriend(Index place) {
     Index name = place + 2;
     while (outline_.namespaces_named(syntax_[name]) != nullptr && syntax_[name + 1] == kScope) {
       name += 2;
     }
-    if ((syntax_[place + 1] != kClass && syntax_[place + 1] != kStruct) || syntax_[name + 1] != ';') {
+    if ((syntax_[place + 1] != kClass && syntax_[place + 1] != kStruct) ||
+        syntax_[name + 1] != ';') {
       return place;
     }
     Namespaces is_declared;
@@ -226,7 +252,8 @@ class Reach {
     while (syntax_[type] == '&' || syntax_[type] == '*') {
       --type;
     }
-    return syntax_[type] == '>' || (is_name(syntax_[type]) && syntax_[type] != kReturn && syntax_[type] != kUsing);
+    return syntax_[type] == '>' ||
+           (is_name(syntax_[type]) && syntax_[type] != kReturn && syntax_[type] != kUsing);
   }
 
   // A member hides the functions of every namespace.
@@ -237,8 +264,11 @@ class Reach {
       return true;
     }
     const auto& owners = conditions_[index].types;
-    const bool is_outside_its_class = unit.kind == Declaration::Kind::kFunction && unit.qualified != unit.name && syntax_[unit.name + 1] == '(';
-    return place > unit.name && (is_outside_its_class ? std::any_of(owners.begin(), owners.end(), has_it) : place > unit.body && has_it(index));
+    const bool is_outside_its_class = unit.kind == Declaration::Kind::kFunction &&
+                                      unit.qualified != unit.name && syntax_[unit.name + 1] == '(';
+    return place > unit.name &&
+           (is_outside_its_class ? std::any_of(owners.begin(), owners.end(), has_it)
+                                 : place > unit.body && has_it(index));
   }
 
   void use(Index place, const Viewpoint& viewpoint, Index horizon) {
@@ -249,34 +279,45 @@ class Reach {
     if (syntax_[lead] == kScope) {
       const Namespaces* qualifier = outline_.namespaces_named(syntax_[lead - 1]);
       const Uses& lead_uses = uses_[syntax_[lead - 1]];
-      const bool is_no_torch_class = (qualifier != nullptr && !lead_uses.names_class) || (viewpoint.is_std && lead_uses.names_system_class);
+      const bool is_no_torch_class = (qualifier != nullptr && !lead_uses.names_class) ||
+                                     (viewpoint.is_std && lead_uses.names_system_class);
       uses.as_member |= !is_no_torch_class || viewpoint.unit->origin == Origin::kUser;
       uses.is_imported_in = next == ';' ? viewpoint.unit : uses.is_imported_in;
       // `return ::name` and `Class::name` look alike.
-      look_up(word, qualifier != nullptr ? *qualifier : outline_.scopes[kGlobalNamespace].visible, true, horizon);
+      look_up(word, qualifier != nullptr ? *qualifier : outline_.scopes[kGlobalNamespace].visible,
+              true, horizon);
       return;
     }
     // -> also starts a trailing return type.
-    const bool is_member = syntax_[lead] == '.' ? syntax_[lead - 1] != '.' : syntax_[lead] == kArrow && next == '(' && word != kDecltype;
-    uses.as_member |= syntax_[lead] == '.' || syntax_[lead] == kArrow || (viewpoint.sees_members && !viewpoint.is_std);
+    const bool is_member = syntax_[lead] == '.'
+                               ? syntax_[lead - 1] != '.'
+                               : syntax_[lead] == kArrow && next == '(' && word != kDecltype;
+    uses.as_member |= syntax_[lead] == '.' || syntax_[lead] == kArrow ||
+                      (viewpoint.sees_members && !viewpoint.is_std);
     if (is_member && next != kScope) {
       return;
     }
     const bool may_be_call = next == '(' || next == '<';
-    const bool is_hidden = !declarers_[word].empty() && uses.is_imported_in != viewpoint.unit && is_own_member(word, place, *viewpoint.unit);
-    look_up(word, viewpoint.visible, !is_hidden && (may_be_call || uses.is_variable_in != viewpoint.unit), horizon);
+    const bool is_hidden = !declarers_[word].empty() && uses.is_imported_in != viewpoint.unit &&
+                           is_own_member(word, place, *viewpoint.unit);
+    look_up(word, viewpoint.visible,
+            !is_hidden && (may_be_call || uses.is_variable_in != viewpoint.unit), horizon);
     if (may_be_call && !is_hidden && syntax_[place + 2] != ')') {
       (viewpoint.is_std ? uses.in_call_from_std : uses.in_call) = true;
     }
   }
 
   // Classes that are defined after `horizon` are left out.
-  void look_up(Word word, const Namespaces& visible, bool may_be_function = true, Index horizon = kNoUnit) {
+  void look_up(Word word, const Namespaces& visible, bool may_be_function = true,
+               Index horizon = kNoUnit) {
     auto& waiting = declarers_[word];
     const auto is_found = [&](Index index) {
       const Unit& unit = outline_.units[index];
-      const bool is_too_late = unit.kind == Declaration::Kind::kClass && unit.begin > horizon && (!unit.converts || syntax_[horizon + 1] == '>' || syntax_[horizon + 1] == '*');
-      const bool found = &unit != reading_ && visible[unit.scope] && !is_too_late && (may_be_function || unit.kind != Declaration::Kind::kFunction);
+      const bool is_too_late =
+          unit.kind == Declaration::Kind::kClass && unit.begin > horizon &&
+          (!unit.converts || syntax_[horizon + 1] == '>' || syntax_[horizon + 1] == '*');
+      const bool found = &unit != reading_ && visible[unit.scope] && !is_too_late &&
+                         (may_be_function || unit.kind != Declaration::Kind::kFunction);
       if (found && unit.kind == Declaration::Kind::kUsing && unit.origin == Origin::kTorch) {
         // It passes the horizon on, until something looks through it without one.
         is_for_parameters_[index] = horizon != kNoUnit;
@@ -307,7 +348,8 @@ class Reach {
 
 }  // namespace
 
-std::vector<bool> reachable_units(const Tokens& tokens, const Syntax& syntax, const Outline& outline) {
+std::vector<bool> reachable_units(const Tokens& tokens, const Syntax& syntax,
+                                  const Outline& outline) {
   return Reach(tokens, syntax, outline).run();
 }
 

@@ -9,16 +9,18 @@ namespace torchext::lean {
 namespace {
 
 constexpr std::string_view kKnownNames =
-    "alignas __asm__ __attribute__ auto begin catch class column concept const constexpr constructor decltype "
+    "alignas __asm__ __attribute__ auto begin catch class column concept const constexpr "
+    "constructor decltype "
     "destructor end enum explicit extern final friend get global __gnu_cxx inline namespace new "
-    "operator override private protected public reinterpret_cast requires return sizeof __builtin_COLUMN source_location static static_assert std struct template "
+    "operator override private protected public reinterpret_cast requires return sizeof "
+    "__builtin_COLUMN source_location static static_assert std struct template "
     "thread_local typedef typename union used using virtual";
 
 constexpr auto kIsInName = [] {
   std::array<bool, 256> table{};
   for (int byte = 0; byte < 256; ++byte) {
-    table[byte] = byte >= 0x80 || byte == '_' || byte == '$' || byte == '\\' || (byte >= '0' && byte <= '9') ||
-                  ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+    table[byte] = byte >= 0x80 || byte == '_' || byte == '$' || byte == '\\' ||
+                  (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
   }
   return table;
 }();
@@ -34,7 +36,8 @@ Origin origin_of(std::string_view marker) {
   }
   for (const char* folder : {"/ATen/", "/c10/", "/caffe2/", "/pybind11/", "/torch/"}) {
     const auto place = marker.rfind(folder);
-    if (place != std::string_view::npos && (ends_with(marker.substr(0, place), "/include") || ends_with(marker.substr(0, place), "-headers"))) {
+    if (place != std::string_view::npos && (ends_with(marker.substr(0, place), "/include") ||
+                                            ends_with(marker.substr(0, place), "-headers"))) {
       return Origin::kTorch;
     }
   }
@@ -48,7 +51,13 @@ class Lexer {
     for (const auto name : split(kKnownNames, " ")) {
       word_of(name);
     }
-    words_.insert({{"__inline", kInline}, {"__inline__", kInline}, {"__used__", kUsed}, {"__constructor__", kConstructor}, {"__destructor__", kDestructor}, {"asm", kAsm}, {"__asm", kAsm}});
+    words_.insert({{"__inline", kInline},
+                   {"__inline__", kInline},
+                   {"__used__", kUsed},
+                   {"__constructor__", kConstructor},
+                   {"__destructor__", kDestructor},
+                   {"asm", kAsm},
+                   {"__asm", kAsm}});
   }
 
   Tokens run() {
@@ -68,8 +77,12 @@ class Lexer {
   }
 
  private:
-  char peek(std::size_t ahead = 0) const { return place_ + ahead < text_.size() ? text_[place_ + ahead] : '\0'; }
-  bool is_in_name(std::size_t ahead = 0) const { return kIsInName[static_cast<unsigned char>(peek(ahead))]; }
+  char peek(std::size_t ahead = 0) const {
+    return place_ + ahead < text_.size() ? text_[place_ + ahead] : '\0';
+  }
+  bool is_in_name(std::size_t ahead = 0) const {
+    return kIsInName[static_cast<unsigned char>(peek(ahead))];
+  }
 
   void add(Word word, std::size_t offset) {
     tokens_.words.push_back(word);
@@ -89,7 +102,9 @@ class Lexer {
     const auto line = before(text_.substr(place_), "\n");
     if (line.size() > 2 && is_digit(line[2])) {
       origin_ = origin_of(line);
-    } else if (origin_ != Origin::kTorch && !starts_with_any(line, {"#pragma GCC diag", "#pragma GCC visib", "#pragma clang diag", "#pragma nv_diag", "#pragma pack"})) {
+    } else if (origin_ != Origin::kTorch &&
+               !starts_with_any(line, {"#pragma GCC diag", "#pragma GCC visib",
+                                       "#pragma clang diag", "#pragma nv_diag", "#pragma pack"})) {
       for (const auto name : split(line, " \t#()[]<>,:;+-*/&|!=.")) {
         tokens_.in_pragmas.push_back(word_of(name));
       }
@@ -105,7 +120,8 @@ class Lexer {
   Word read_token() {
     if (is_digit(peek())) {
       // A suffix that starts with _ is read as a name.
-      while ((is_in_name() && peek() != '_') || peek() == '.' || (peek() == '\'' && is_in_name(1))) {
+      while ((is_in_name() && peek() != '_') || peek() == '.' ||
+             (peek() == '\'' && is_in_name(1))) {
         ++place_;
       }
       return kLiteral;
@@ -115,7 +131,8 @@ class Lexer {
       ++place_;
     }
     const auto name = text_.substr(start, place_ - start);
-    if (peek() == '"' && (name == "R" || name == "LR" || name == "uR" || name == "UR" || name == "u8R")) {
+    if (peek() == '"' &&
+        (name == "R" || name == "LR" || name == "uR" || name == "UR" || name == "u8R")) {
       const std::string end = concat({")", before(text_.substr(place_ + 1), "("), "\""});
       place_ = std::min(text_.find(end, place_), text_.size()) + end.size();
       return kLiteral;
@@ -137,7 +154,8 @@ class Lexer {
       word = kScope;
     } else if (first == '-' && peek() == '>') {
       word = kArrow;
-    } else if ((peek() == '=' && contains("<>=!", {&first, 1})) || (first == '<' && peek() == '<') || (first == '-' && peek() == '-')) {
+    } else if ((peek() == '=' && contains("<>=!", {&first, 1})) ||
+               (first == '<' && peek() == '<') || (first == '-' && peek() == '-')) {
       word = kOtherOperator;
     } else {
       return word;
@@ -158,8 +176,9 @@ class Lexer {
 Tokens tokenize(std::string_view text) { return Lexer(text).run(); }
 
 bool is_attached_pragma(std::string_view line) {
-  return starts_with_any(after_last(line, "#pragma "), {"unroll", "nounroll", "omp ", "GCC unroll", "GCC ivdep", "clang loop",
-                                                        "nv_exec_check_disable", "hd_warning_disable"});
+  return starts_with_any(after_last(line, "#pragma "),
+                         {"unroll", "nounroll", "omp ", "GCC unroll", "GCC ivdep", "clang loop",
+                          "nv_exec_check_disable", "hd_warning_disable"});
 }
 
 }  // namespace torchext::lean

@@ -18,10 +18,55 @@ enum : Word {
   kOtherOperator,   // one that could be taken for an angle bracket or an initialiser
   kAttachedPragma,  // one that belongs to the code after it
   // The spellings of these are in tokens.cpp, in this order.
-  kAlignas, kAsm, kAttribute, kAuto, kBegin, kCatch, kClass, kColumn, kConcept, kConst, kConstexpr, kConstructor, kDecltype,
-  kDestructor, kEndFunction, kEnum, kExplicit, kExtern, kFinal, kFriend, kGet, kGlobal, kGnuCxx, kInline, kNamespace, kNew,
-  kOperator, kOverride, kPrivate, kProtected, kPublic, kReinterpretCast, kRequires, kReturn, kSizeof, kSourceColumn, kSourceLocation, kStatic, kStaticAssert, kStd, kStruct, kTemplate,
-  kThreadLocal, kTypedef, kTypename, kUnion, kUsed, kUsing, kVirtual,
+  kAlignas,
+  kAsm,
+  kAttribute,
+  kAuto,
+  kBegin,
+  kCatch,
+  kClass,
+  kColumn,
+  kConcept,
+  kConst,
+  kConstexpr,
+  kConstructor,
+  kDecltype,
+  kDestructor,
+  kEndFunction,
+  kEnum,
+  kExplicit,
+  kExtern,
+  kFinal,
+  kFriend,
+  kGet,
+  kGlobal,
+  kGnuCxx,
+  kInline,
+  kNamespace,
+  kNew,
+  kOperator,
+  kOverride,
+  kPrivate,
+  kProtected,
+  kPublic,
+  kReinterpretCast,
+  kRequires,
+  kReturn,
+  kSizeof,
+  kSourceColumn,
+  kSourceLocation,
+  kStatic,
+  kStaticAssert,
+  kStd,
+  kStruct,
+  kTemplate,
+  kThreadLocal,
+  kTypedef,
+  kTypename,
+  kUnion,
+  kUsed,
+  kUsing,
+  kVirtual,
   kFirstOtherName,
 };
 
@@ -38,8 +83,8 @@ struct Tokens {
   std::vector<std::uint32_t> offsets;
   std::vector<Origin> origins;
   std::size_t first_user_pragma = std::string_view::npos;  // an offset
-  std::vector<Word> in_pragmas;  // the names in the user's pragmas
-  std::vector<std::string_view> spellings;  // of each word that is a name
+  std::vector<Word> in_pragmas;                            // the names in the user's pragmas
+  std::vector<std::string_view> spellings;                 // of each word that is a name
 };
 
 Tokens tokenize(std::string_view text);

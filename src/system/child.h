@@ -6,8 +6,8 @@
 namespace torchext {
 
 struct ChildResult {
-  int status = 0;      // 127 if it could not be started; 128 and more after a signal
-  std::string output;  // standard output and error
+  int status = 0;                  // 127 if it could not be started; 128 and more after a signal
+  std::string output;              // standard output and error
   std::size_t peak_megabytes = 0;  // of its largest process
 };
 

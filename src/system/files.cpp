@@ -108,8 +108,10 @@ void make_folder(const std::string& path) {
 bool write_text(const std::string& path, std::string_view text, bool executable) {
   make_folder(folder_of(path));
   const std::string draft = path + "." + std::to_string(getpid());
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, executable ? 0777 : 0666);
-  const bool is_written = file >= 0 && write(file, text.data(), text.size()) == static_cast<ssize_t>(text.size());
+  const int file =
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, executable ? 0777 : 0666);
+  const bool is_written =
+      file >= 0 && write(file, text.data(), text.size()) == static_cast<ssize_t>(text.size());
   if (close(file) == 0 && is_written && std::rename(draft.c_str(), path.c_str()) == 0) {
     return true;
   }
@@ -118,7 +120,7 @@ bool write_text(const std::string& path, std::string_view text, bool executable)
 }
 
 std::string stamp_of(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   stat(path.c_str(), &status);
   return std::to_string(status.st_size) + " " + std::to_string(status.st_mtime);
 }

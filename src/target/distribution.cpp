@@ -34,14 +34,17 @@ void add_conda_package(const std::string& record, Libraries& libraries) {
   if (!contains(read_text(record, 16384), "\"pytorch ")) {
     return;
   }
-  const auto package = nlohmann::json::parse(read_text(record), nullptr, /*allow_exceptions=*/false);
+  const auto package =
+      nlohmann::json::parse(read_text(record), nullptr, /*allow_exceptions=*/false);
   if (!package.is_object()) {
     return;
   }
   Distribution distribution{package.value("name", ""), "", /*is_conda=*/true};
   for (const auto& need : package.value("depends", std::vector<std::string>())) {
-    if (const auto words = split(need, " "); words.size() > 1 && words[0] == "pytorch" && words[1] != "*") {
-      distribution.torch_specifier += concat({distribution.torch_specifier.empty() ? "" : ",", is_digit(words[1][0]) ? "==" : "", words[1]});
+    if (const auto words = split(need, " ");
+        words.size() > 1 && words[0] == "pytorch" && words[1] != "*") {
+      distribution.torch_specifier += concat({distribution.torch_specifier.empty() ? "" : ",",
+                                              is_digit(words[1][0]) ? "==" : "", words[1]});
     }
   }
   for (const auto& path : package.value("files", std::vector<std::string>())) {
@@ -112,7 +115,8 @@ Package package_of(const std::string& path) {
         found != libraries.end()) {
       package = {below, found->second};
       // A package with a build for each torch keeps them in folders such as torch-2.7.
-      const auto build = before(after_last(std::string_view(path).substr(below.size()), "/torch-"), "/");
+      const auto build =
+          before(after_last(std::string_view(path).substr(below.size()), "/torch-"), "/");
       if (build == to_string(release_of(build))) {
         package.distribution->torch_specifier = concat({"==", build, ".*"});
       }

@@ -119,9 +119,10 @@ Torch read_torch(const std::string& folder) {
   torch.cuda = read_cuda_version(torch);
   // Old wheels also export a copy of the standard library's functions, in both ABIs.
   torch.cxx11_abi = false;
-  open_library(torch.lib_dir + "/libc10.so").symbols.for_each_export([&torch](std::string_view name) {
-    torch.cxx11_abi |= starts_with(name, "_ZN3c10") && shows_new_string_abi(name);
-  });
+  open_library(torch.lib_dir + "/libc10.so")
+      .symbols.for_each_export([&torch](std::string_view name) {
+        torch.cxx11_abi |= starts_with(name, "_ZN3c10") && shows_new_string_abi(name);
+      });
   return torch;
 }
 

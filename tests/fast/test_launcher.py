@@ -31,18 +31,32 @@ def torch(stand_in):
 
 
 def set_source(project, expression):
-    write(project.source / "user.cpp", f'#include <torch/extension.h>\nextern "C" int value() {{ return {expression}; }}\n')
+    write(
+        project.source / "user.cpp",
+        f'#include <torch/extension.h>\nextern "C" int value() {{ return {expression}; }}\n',
+    )
     return project
 
 
 def value(torch, project):
-    return int(torch.run("import ctypes, e; print(ctypes.CDLL(e._LIBRARY).value())", project.build_dir))
+    return int(
+        torch.run("import ctypes, e; print(ctypes.CDLL(e._LIBRARY).value())", project.build_dir)
+    )
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
-def test_builds_follow_edits_of_the_source_the_headers_and_the_setting(torch, project_on, generator):
-    project = set_source(project_on(torch, "a földer", generator=generator), "at::first()").write(BODY).make("-DFULL=0")
-    assert (value(torch, project), fingerprint(project.build_dir / "libe.so")["lean_headers"]) == (1, True)
+def test_builds_follow_edits_of_the_source_the_headers_and_the_setting(
+    torch, project_on, generator
+):
+    project = (
+        set_source(project_on(torch, "a földer", generator=generator), "at::first()")
+        .write(BODY)
+        .make("-DFULL=0")
+    )
+    assert (value(torch, project), fingerprint(project.build_dir / "libe.so")["lean_headers"]) == (
+        1,
+        True,
+    )
     set_source(project, "at::second()").build()
     assert value(torch, project) == 2
     write(torch.root / "include/torch/extension.h", HEADER.replace("return 2", "return 5"))
@@ -56,7 +70,11 @@ def test_builds_follow_edits_of_the_source_the_headers_and_the_setting(torch, pr
 
 
 def test_a_failed_lean_compile_falls_back_and_is_remembered(torch, project_on, tmp_path):
-    spy = write(tmp_path / "spy", '#!/bin/sh\necho "compiling $*" | grep -o "compiling\\|lean.ii"\nexec "$@"\n', executable=True)
+    spy = write(
+        tmp_path / "spy",
+        '#!/bin/sh\necho "compiling $*" | grep -o "compiling\\|lean.ii"\nexec "$@"\n',
+        executable=True,
+    )
     project = set_source(project_on(torch), "-at::tag()").write(BODY)
     project.configure("-DFULL=1", f"-DCMAKE_CXX_COMPILER_LAUNCHER={spy}")
     output = project.build()
@@ -81,19 +99,33 @@ def test_warnings_are_those_of_a_plain_compile(torch, project_on, compiler):
     set_source(project, "[] { int idle; return 1; }()").configure()
     output = project.build()
     assert (output.count("warning: unused variable"), FALLBACK in output) == (1, False)
-    write(project.source / "user.cpp", """#include <torch/extension.h>
+    write(
+        project.source / "user.cpp",
+        """#include <torch/extension.h>
     #define SAME(a, b) (a == b)
     int f(int n) { switch (n) { case 1: ++n;  // fall through
-      default: if (SAME(n, n)) ++n; } return n; }""")
+      default: if (SAME(n, n)) ++n; } return n; }""",
+    )
     assert "warning:" not in project.build()
 
 
 def launch(tmp_path, compiler, name="a", env=None, status=0):
     command = [compiler, "-o", f"{name}.o", "-c", write(tmp_path / f"{name}.cpp", "")]
-    return run(TORCHEXT, "launch", f"--lock={tmp_path}/lock", "--", *command, cwd=tmp_path, env=env, status=status)
+    return run(
+        TORCHEXT,
+        "launch",
+        f"--lock={tmp_path}/lock",
+        "--",
+        *command,
+        cwd=tmp_path,
+        env=env,
+        status=status,
+    )
 
 
-COUNT_RUNNING = '#!/bin/sh\ntouch "$2.running"; sleep 0.15; ls | grep -c running; sleep 0.05; rm "$2.running"\n'
+COUNT_RUNNING = (
+    '#!/bin/sh\ntouch "$2.running"; sleep 0.15; ls | grep -c running; sleep 0.05; rm "$2.running"\n'
+)
 
 
 def most_at_once(tmp_path, env=None):
@@ -111,7 +143,11 @@ def test_compiles_share_the_cores_and_the_memory(tmp_path):
 
 
 def test_a_killed_compiler_gets_one_more_try(tmp_path):
-    once = write(tmp_path / "once", "#!/bin/sh\n[ -e tried ] || { touch tried; kill -9 $$; }\n", executable=True)
+    once = write(
+        tmp_path / "once",
+        "#!/bin/sh\n[ -e tried ] || { touch tried; kill -9 $$; }\n",
+        executable=True,
+    )
     assert "was killed, probably for lack of memory" in launch(tmp_path, once)
     always = write(tmp_path / "always", "#!/bin/sh\nkill -9 $$\n", executable=True)
     assert launch(tmp_path, always, status=137).count("was killed") == 1
@@ -124,12 +160,18 @@ def wait_until_idle(cache):
     return sorted(cache.glob("*-*.gch"))
 
 
-def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limit(torch, project_on, tmp_path):
-    ballast = "".join(f"extern int a_name_that_makes_the_headers_large_{n};\n" for n in range(60000))
+def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limit(
+    torch, project_on, tmp_path
+):
+    ballast = "".join(
+        f"extern int a_name_that_makes_the_headers_large_{n};\n" for n in range(60000)
+    )
     write(torch.root / "include/ballast.h", ballast)
     write(torch.root / "include/torch/extension.h", "#include <ballast.h>\n" + HEADER)
     cache = tmp_path / "a cache/torchextension/headers"
-    project = project_on(torch, env={"XDG_CACHE_HOME": tmp_path / "a cache", "TORCH_EXTENSION_CACHE_MB": 1000})
+    project = project_on(
+        torch, env={"XDG_CACHE_HOME": tmp_path / "a cache", "TORCH_EXTENSION_CACHE_MB": 1000}
+    )
     set_source(project, "at::first() + 10").write(BODY).make("-DFULL=0")
     (first,) = wait_until_idle(cache)
 

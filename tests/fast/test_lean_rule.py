@@ -121,7 +121,17 @@ CASES = {
 def compile_lean(tmp_path, header, source, compiler="g++", status=0):
     write(tmp_path / "include/torch/all.h", f"{header}\n")
     write(tmp_path / "main.cpp", f"#include <torch/all.h>\n{source}\n")
-    command = [compiler, "-std=c++20", "-w", "-isystem", tmp_path / "include", "-o", "main.o", "-c", "main.cpp"]
+    command = [
+        compiler,
+        "-std=c++20",
+        "-w",
+        "-isystem",
+        tmp_path / "include",
+        "-o",
+        "main.o",
+        "-c",
+        "main.cpp",
+    ]
     return run(TORCHEXT, "launch", "--lean", "--", *command, cwd=tmp_path, status=status)
 
 

@@ -8,12 +8,14 @@ get_filename_component(root ../.. ABSOLUTE)
 file(
   GLOB_RECURSE sources
   "${root}/src/*.cpp"
+  "${root}/bench/*.cpp"
   "${root}/cmake/*.cpp"
   "${root}/examples/*.cpp"
   "${root}/tests/*.cpp"
 )
 torch_add_extension(everything PYTHON_MODULE NO_TESTS SOURCES ${sources})
-target_include_directories(everything PRIVATE "${root}/src")
+configure_file("${root}/src/python/scripts.h.in" python/scripts.h @ONLY)
+target_include_directories(everything PRIVATE "${root}/src" "${PROJECT_BINARY_DIR}")
 target_compile_definitions(
   everything
   PRIVATE NAME="name" TORCHEXT_VERSION="0" TORCHEXT_NAME="name" TORCHEXT_ARCHITECTURES="sm_90"

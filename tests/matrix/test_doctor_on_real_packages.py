@@ -100,7 +100,11 @@ def test_verdicts_agree_with_real_loads(capsys):
             findings = doctor(library, "--python", python(install))
             if loads == (not codes(findings)):
                 counts["both say it loads" if loads else "both say it does not"] += 1
-            elif not loads and "fails" not in outcome and install != library.relative_to(ENVS).parts[0]:
+            elif (
+                not loads
+                and "fails" not in outcome
+                and install != library.relative_to(ENVS).parts[0]
+            ):
                 counts["it crashes under another torch, though nothing is missing or marked"] += 1
             else:
                 counts[

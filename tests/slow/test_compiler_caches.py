@@ -27,7 +27,13 @@ def build(stand_in, tmp_path):
 
     def make(name, launcher, env, languages=("CXX", "CUDA")):
         options = [f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in languages]
-        project = Project(tmp_path / name, f"-DPython_EXECUTABLE={torch.python}", *options, source=tmp_path / "source", env=env)
+        project = Project(
+            tmp_path / name,
+            f"-DPython_EXECUTABLE={torch.python}",
+            *options,
+            source=tmp_path / "source",
+            env=env,
+        )
         project.write(BODY).configure()
         return project.build()
 
@@ -44,10 +50,16 @@ def test_ccache_hits_in_another_folder_from_a_shared_cache(build, tmp_path, comp
     shared = {"CXX": compiler, "CCACHE_REMOTE_STORAGE": f"file:{tmp_path}/shared"}
     for name in ["first", "second"]:
         log = tmp_path / f"{name}.log"
-        build(name, "ccache", {**shared, "CCACHE_DIR": tmp_path / f"{name} cache", "CCACHE_STATSLOG": log})
+        build(
+            name,
+            "ccache",
+            {**shared, "CCACHE_DIR": tmp_path / f"{name} cache", "CCACHE_STATSLOG": log},
+        )
     results = dict(re.findall(r"# .*/(user\.\w+).*\n([^#]*)", log.read_text()))
     assert set(results) == ({"user.cpp", "user.cu"} if NVCC else {"user.cpp"})
-    assert all("cache_hit" in result and "remote_storage_" in result for result in results.values()), results
+    assert all(
+        "cache_hit" in result and "remote_storage_" in result for result in results.values()
+    ), results
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
@@ -56,7 +68,9 @@ def test_sccache_hits_in_another_folder_after_a_restart(build, tmp_path, compile
     for name in ["first", "second"]:
         try:
             build(name, "sccache", env)
-            statistics = json.loads(run("sccache", "--show-stats", "--stats-format=json", env=env))["stats"]
+            statistics = json.loads(run("sccache", "--show-stats", "--stats-format=json", env=env))[
+                "stats"
+            ]
         finally:
             run("sccache", "--stop-server", env=env)
     hits = statistics["cache_hits"]["counts"]
@@ -66,9 +80,20 @@ def test_sccache_hits_in_another_folder_after_a_restart(build, tmp_path, compile
 
 def test_distcc_compiles_on_a_server(build, tmp_path):
     port = str(free_port())
-    command = ["distccd", "--daemon", "--no-detach", "--log-stderr", "--log-level=info", "--enable-tcp-insecure"]
+    command = [
+        "distccd",
+        "--daemon",
+        "--no-detach",
+        "--log-stderr",
+        "--log-level=info",
+        "--enable-tcp-insecure",
+    ]
     with (tmp_path / "log").open("w") as log:
-        server = subprocess.Popen([*command, "--listen=127.0.0.1", "--allow=127.0.0.1", "--port", port], stderr=log, env={"PATH": "/usr/bin", "TMPDIR": "/tmp"})
+        server = subprocess.Popen(
+            [*command, "--listen=127.0.0.1", "--allow=127.0.0.1", "--port", port],
+            stderr=log,
+            env={"PATH": "/usr/bin", "TMPDIR": "/tmp"},
+        )
     try:
         while "listening" not in (tmp_path / "log").read_text():
             assert server.poll() is None, (tmp_path / "log").read_text()
@@ -82,10 +107,22 @@ def test_distcc_compiles_on_a_server(build, tmp_path):
 
 
 @needs_nvcc
-@pytest.mark.parametrize(("env", "expected"), [({}, "--threads=2"), ({"NVCC_THREADS": 1}, ""), ({"NVCC_APPEND_FLAGS": "-t1"}, "-t1")])
+@pytest.mark.parametrize(
+    ("env", "expected"),
+    [({}, "--threads=2"), ({"NVCC_THREADS": 1}, ""), ({"NVCC_APPEND_FLAGS": "-t1"}, "-t1")],
+)
 def test_architectures_compile_in_parallel(tmp_path, env, expected):
     if not env and int(run("nproc")) < 2:
         pytest.skip("there is one core")
-    nvcc = write(tmp_path / "nvcc", '#!/bin/sh\necho $NVCC_APPEND_FLAGS\n', executable=True)
-    command = [nvcc, "--generate-code=arch=compute_80,code=sm_80", "-gencode", "arch=compute_90,code=sm_90", "-c", nvcc, "-o", tmp_path / "a.o"]
+    nvcc = write(tmp_path / "nvcc", "#!/bin/sh\necho $NVCC_APPEND_FLAGS\n", executable=True)
+    command = [
+        nvcc,
+        "--generate-code=arch=compute_80,code=sm_80",
+        "-gencode",
+        "arch=compute_90,code=sm_90",
+        "-c",
+        nvcc,
+        "-o",
+        tmp_path / "a.o",
+    ]
     assert run(TORCHEXT, "launch", "--cuda", "--", *command, env=env).strip() == expected

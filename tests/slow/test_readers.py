@@ -24,7 +24,15 @@ def build():
     ]
     run("cmake", "-S", ROOT, "-B", BUILD, "-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++", *options)
     run(
-        "cmake", "--build", BUILD, "--target", "readers_test", "fuzz_elf", "fuzz_fatbin", "fuzz_log", "fuzz_prune"
+        "cmake",
+        "--build",
+        BUILD,
+        "--target",
+        "readers_test",
+        "fuzz_elf",
+        "fuzz_fatbin",
+        "fuzz_log",
+        "fuzz_prune",
     )
 
 
@@ -69,10 +77,15 @@ def seed_log(corpus, scratch):
 
 def seed_prune(corpus, scratch):
     for source in (ROOT / "tests/traps").iterdir():
-        write(corpus / source.name, source.read_text() + '\n# 1 "user.cpp"\nint main() { answers(train); }')
+        write(
+            corpus / source.name,
+            source.read_text() + '\n# 1 "user.cpp"\nint main() { answers(train); }',
+        )
 
 
-@pytest.mark.parametrize("seed", [seed_elf, seed_fatbin, seed_log, seed_prune], ids=lambda seed: seed.__name__)
+@pytest.mark.parametrize(
+    "seed", [seed_elf, seed_fatbin, seed_log, seed_prune], ids=lambda seed: seed.__name__
+)
 def test_fuzzer_finds_nothing(seed, tmp_path):
     corpus = tmp_path / "corpus"
     corpus.mkdir()

@@ -31,7 +31,10 @@ def run(*command, env=None, cwd=None, status=0, stdin=""):
     inherited = {key: value for key, value in os.environ.items() if key not in SETTINGS.split()}
     result = subprocess.run(
         [str(part) for part in command],
-        env={**inherited, **{key: str(value) for key, value in {**DEFAULTS, **(env or {})}.items()}},
+        env={
+            **inherited,
+            **{key: str(value) for key, value in {**DEFAULTS, **(env or {})}.items()},
+        },
         cwd=cwd,
         input=stdin,
         stdout=subprocess.PIPE,

@@ -36,17 +36,29 @@ class ObjectFile:
         names = table.stringtable.data()
         self.symbols, self.labels = [], {}
         for name, info, _, section, value, _ in struct.iter_unpack("=IBBHQQ", table.data()):
-            self.symbols.append((names[name : names.index(0, name)].decode(), info >> 4, section, value))
+            self.symbols.append(
+                (names[name : names.index(0, name)].decode(), info >> 4, section, value)
+            )
             self.labels.setdefault(section, {0}).add(value)
 
     def roots(self):
-        strong = {name: self.place(section, value) for name, binding, section, value in self.symbols if binding == 1 and section}
-        arrays = {name: (index, 0, 0) for name, index in self.by_name.items() if name.startswith((".init_array", ".fini_array"))}
+        strong = {
+            name: self.place(section, value)
+            for name, binding, section, value in self.symbols
+            if binding == 1 and section
+        }
+        arrays = {
+            name: (index, 0, 0)
+            for name, index in self.by_name.items()
+            if name.startswith((".init_array", ".fini_array"))
+        }
         return {**strong, **arrays}
 
     def pieces(self, section):
         """Where the constants that share a section start. Any other section is one piece."""
-        is_shared = re.fullmatch(r"\.(rodata|data|bss|data\.rel.*\.local)|\.rodata\..*", self.sections[section].name)
+        is_shared = re.fullmatch(
+            r"\.(rodata|data|bss|data\.rel.*\.local)|\.rodata\..*", self.sections[section].name
+        )
         return sorted(self.labels.get(section, {0})) if is_shared else [0]
 
     def place(self, section, offset):
@@ -72,7 +84,11 @@ class ObjectFile:
 
     def exception_table(self, section):
         name = self.sections[section].name
-        index = self.by_name.get(name.replace(".text", ".gcc_except_table", 1)) if name.startswith(".text.") else None
+        index = (
+            self.by_name.get(name.replace(".text", ".gcc_except_table", 1))
+            if name.startswith(".text.")
+            else None
+        )
         return index and (index, 0, 0)
 
 
@@ -94,14 +110,26 @@ def difference(full_path, lean_path):
             continue
         seen.add((one[:2], other[:2]))
         name = full.sections[one[0]].name
-        (bytes_1, references_1), (bytes_2, references_2) = full.content(*one[:2]), lean.content(*other[:2])
-        targets_1, targets_2 = ([reference[:4] for reference in references] for references in (references_1, references_2))
+        (bytes_1, references_1), (bytes_2, references_2) = (
+            full.content(*one[:2]),
+            lean.content(*other[:2]),
+        )
+        targets_1, targets_2 = (
+            [reference[:4] for reference in references]
+            for references in (references_1, references_2)
+        )
         if targets_1 != targets_2:
             return f"{name}, used by {user}, refers to {[pair for pair in zip(targets_1, targets_2) if pair[0] != pair[1]][:1]}"
         if bytes_1 != bytes_2:
             return f"{name}, used by {user}, holds {bytes_1[:100]} and {bytes_2[:100]}"
         pending += [(a[2] or name, a[4], b[4]) for a, b in zip(references_1, references_2)]
-        pending.append((f"the handlers of {name}", full.exception_table(one[0]), lean.exception_table(other[0])))
+        pending.append(
+            (
+                f"the handlers of {name}",
+                full.exception_table(one[0]),
+                lean.exception_table(other[0]),
+            )
+        )
     return None
 
 
@@ -109,8 +137,16 @@ def compare(entry, torchext):
     """For an entry of compile_commands.json: None, FELL_BACK, or the difference."""
     command = shlex.split(entry["command"])
     is_cuda = entry["file"].endswith(".cu")
-    command = [word for word in command if not re.fullmatch(r"-O.*|-Xfatbin=-compress-all|--compress-mode=.*", word)]
-    command += [f"-Xcompiler={flag}" for flag in HOST_FLAGS[:-1]] + ['-Xcompiler="-Wa,-L"'] if is_cuda else HOST_FLAGS
+    command = [
+        word
+        for word in command
+        if not re.fullmatch(r"-O.*|-Xfatbin=-compress-all|--compress-mode=.*", word)
+    ]
+    command += (
+        [f"-Xcompiler={flag}" for flag in HOST_FLAGS[:-1]] + ['-Xcompiler="-Wa,-L"']
+        if is_cuda
+        else HOST_FLAGS
+    )
     with tempfile.TemporaryDirectory() as scratch:
         command[command.index("-o") + 1] = output = f"{scratch}/out.o"
         if is_cuda:
@@ -121,8 +157,13 @@ def compare(entry, torchext):
             command.append(f"-Wa,{scratch}/no_nop.s")
         launcher = [torchext, "launch", "--lean", *["--cuda"] * is_cuda, "--"]
         for name, prefix in [("lean", launcher), ("full", [])]:
-            result = subprocess.run([*prefix, *command], cwd=entry["directory"], capture_output=True, text=True,
-                                    env={**os.environ, "TORCH_EXTENSION_CACHE_MB": "0"})
+            result = subprocess.run(
+                [*prefix, *command],
+                cwd=entry["directory"],
+                capture_output=True,
+                text=True,
+                env={**os.environ, "TORCH_EXTENSION_CACHE_MB": "0"},
+            )
             if result.returncode != 0:
                 return f"the {name} compile failed: {result.stderr[-2000:]}"
             if "needs torch's full headers" in result.stderr:
@@ -133,7 +174,11 @@ def compare(entry, torchext):
 
 def compare_all(compile_commands, torchext):
     """The outcome for each of the project's own sources."""
-    entries = [entry for entry in json.loads(Path(compile_commands).read_text()) if not re.search(r"\.torchext/|/runtime/", entry["file"])]
+    entries = [
+        entry
+        for entry in json.loads(Path(compile_commands).read_text())
+        if not re.search(r"\.torchext/|/runtime/", entry["file"])
+    ]
     entries.sort(key=lambda entry: not entry["file"].endswith(".cu"))  # the slowest first
     with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count(), 8)) as pool:
         outcomes = pool.map(lambda entry: compare(entry, torchext), entries)

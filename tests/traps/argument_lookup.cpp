@@ -14,9 +14,7 @@ int toString(T) {
 bool is_text() { return !std::is_same_v<decltype(toString(c10::DispatchKey::CPU)), int>; }
 
 template <typename... T>
-char grad(T...);
+char make_variable(T...);
 std::size_t size_of_result() {
-  const std::vector<at::Tensor> tensors;
-  using Hook = torch::autograd::Edge;
-  return sizeof(make_variable(tensors[0], Hook())) + sizeof(grad(1));
+  return sizeof(make_variable(at::Tensor(), torch::autograd::Edge()));
 }

@@ -5,5 +5,6 @@ PYBIND11_MODULE(casters, m) {
   m.def("device", [](const at::Tensor& tensor) { return tensor.device(); });
   m.def("sizes", [](const at::Tensor& tensor) { return tensor.sym_sizes(); });
   m.def("item", [](const at::Tensor& tensor) { return tensor.item(); });
-  m.def("format", [](const std::optional<at::MemoryFormat>& format) { return std::vector{format}; });
+  m.def("format",
+        [](const std::optional<at::MemoryFormat>& format) { return std::vector{format}; });
 }
