@@ -20,7 +20,7 @@ from cases import REAL, SMALL, Case
 from routes import ROUTES, Commands
 
 CASES = {**SMALL, **REAL}
-EDITED = {"cpu-op": "op.cpp", "module": "module.cpp"}
+EDITED = {"cpu-op": "op.cpp"}
 TIME_OP = """
 import glob, timeit, torch
 torch.ops.load_library(glob.glob("build/*op*.so")[0])
@@ -50,7 +50,7 @@ def measure(commands: Commands, folder: Path, env: dict[str, str]) -> tuple[floa
         while process.poll() is None:
             peak = max(peak, resident_megabytes(marker))
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(min(0.25, (time.perf_counter() - start) / 10))
+                process.wait(min(0.4, (time.perf_counter() - start) / 5))
         if process.returncode != 0:
             sys.exit((folder / "log").read_text())
     seconds = time.perf_counter() - start

@@ -16,7 +16,7 @@ namespace {
 
 // They want the source's own text or macros, or every inline function, or hide other options.
 bool needs_whole_source(const CompileCommand& command) {
-  return command.has_option({"@", "-g3", "-ggdb3", "-fdebug-macro", "-fcoverage-mapping",
+  return command.has_option({"@", "-g3", "-MJ", "-ggdb3", "-fdebug-macro", "-fcoverage-mapping",
                              "-fkeep-inline", "-femit-all-decls", "-fmodule", "-save-temps",
                              "-Winvalid-pch", "-include-pch", "-fno-eliminate-unused-debug-types",
                              "-finput-charset", "-fdirectives-only", "-Xpreprocessor", "-Xclang",
@@ -42,7 +42,7 @@ Words compiling_options(const CompileCommand& command) {
         std::find(with_value.begin(), with_value.end(), *option) != with_value.end()) {
       ++option;
     } else if (!starts_with_any(*option, {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter",
-                                          "-include", "-imacros", "-M", "-Wp,", "-x"})) {
+                                          "-include", "-imacros", "-M", "-Wp,", "-xc"})) {
       options.push_back(*option);
     }
   }
@@ -66,6 +66,12 @@ bool has_doubtful_warning(std::string_view output, bool is_clang) {
 
 bool uses_sccache(const CompileCommand& command) {
   return contains(join(command.launcher), "sccache");
+}
+
+// Any other launcher, such as `env CPATH=...`, may change what the preprocessor sees.
+bool only_serves_compiles(const CompileCommand& command) {
+  return command.launcher.size() == 1 &&
+         starts_with_any(name_of(command.launcher[0]), {"ccache", "sccache", "distcc", "icecc"});
 }
 
 ChildResult compile_text(const CompileCommand& command, Words options, std::string_view text,
@@ -108,7 +114,8 @@ std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, std::
                            compiles_elsewhere(command) ? 256 : megabytes);
   const std::string preprocessed = command.object + ".ii";
   const ChildResult preprocessing =
-      run_child(command.compiler + preprocessing_options(command, preprocessed));
+      run_child((only_serves_compiles(command) ? command.compiler : command.with({})) +
+                preprocessing_options(command, preprocessed));
   const auto lean =
       preprocessing.status == 0 ? lean::prune(MappedFile(preprocessed).bytes()) : std::nullopt;
   std::remove(preprocessed.c_str());

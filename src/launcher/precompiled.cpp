@@ -58,10 +58,13 @@ std::string PrecompiledHeaders::text_that_uses_them() const {
   const std::string_view whole = lean_.text;
   std::string text =
       concat({before(whole, "\n"), "\n#pragma GCC pch_preprocess \"", path_, "\"\n"});
-  // The line markers say which file the rest is in.
+  // The line markers say which file the rest is in, and GCC forgets these pragmas.
   for (std::string_view rest = whole.substr(0, lean_.headers_size); contains(rest, "\n");) {
     const auto line = before(rest, "\n");
-    text.append(starts_with(line, "# ") ? line : "") += '\n';
+    text.append(starts_with_any(line, {"# ", "#pragma pack", "#pragma GCC diagnostic",
+                                       "#pragma GCC visibility"})
+                    ? line
+                    : "") += '\n';
     rest.remove_prefix(line.size() + 1);
   }
   return text.append(whole.substr(lean_.headers_size));

@@ -44,12 +44,18 @@ struct Judge {
 
   // Whether it can leave something in the object file, or run, though nothing names it.
   bool acts_unasked() const {
-    if (syntax.holds(unit.begin, unit.name, kAttribute) ||
-        syntax.holds(unit.begin, unit.name, '[')) {
+    const Index head_end = unit.body != 0 ? unit.body : unit.end;
+    if (syntax.holds(unit.begin, head_end, kAttribute) || syntax.holds(unit.begin, head_end, '[')) {
+      const Index tail = unit.parameters != 0 ? syntax.next(unit.parameters) : unit.name;
       if (mentions(unit.begin, unit.name, {kUsed, kConstructor, kDestructor}) ||
+          (unit.kind == Kind::kFunction &&
+           mentions(tail, head_end, {kUsed, kConstructor, kDestructor})) ||
           (!unit.is_template() && mentions(unit.begin, unit.name, {kGlobal}))) {
         return true;
       }
+    }
+    if (unit.has_static_data && !unit.is_template()) {
+      return true;
     }
     const bool is_generic = unit.is_template() && syntax[unit.head - 2] != '<';
     if (is_generic || unit.parent != kNoUnit || says(kConstexpr)) {
@@ -62,7 +68,9 @@ struct Judge {
       return false;
     }
     const bool is_local = says(kInline) || says(kStatic) || says(kThreadLocal);
-    return unit.body != 0 ? !is_local : (is_local || says(kConst)) && may_be_variable();
+    return unit.body != 0 ? !is_local
+                          : (is_local || says(kConst) || syntax[unit.parameters + 1] == kLiteral) &&
+                                may_be_variable();
   }
 
   // As in `static Registrar name(argument);`

@@ -19,6 +19,13 @@ class Outliner {
     }
     note_aliases();
     follow_directives();
+    for (const Unit& unit : outline_.units) {
+      if (unit.origin == Origin::kUser) {
+        outline_.visible_from_users_namespaces |= outline_.scopes[unit.scope].visible;
+      } else {
+        outline_.with_library_text.set(unit.scope);
+      }
+    }
     return std::move(outline_);
   }
 
@@ -62,6 +69,21 @@ class Outliner {
     return syntax_.next(place);
   }
 
+  // A declaration that was misread, as `N < 3` in template arguments is, must not take a namespace
+  // or a using-directive with it.
+  Declaration up_to_next_namespace(Declaration declaration) const {
+    for (Index place = declaration.begin; place < declaration.end; place = syntax_.next(place)) {
+      if (syntax_[place] == kNamespace) {
+        const Index start =
+            place - (syntax_[place - 1] == kUsing || syntax_[place - 1] == kInline ? 1 : 0);
+        if (start > declaration.begin) {
+          return {Declaration::Kind::kNotUnderstood, declaration.begin, start, declaration.begin};
+        }
+      }
+    }
+    return declaration;
+  }
+
   void read_namespace(Index place, Index end, Namespace scope) {
     while (place < end) {
       if (const Index after = syntax_[place] == ';' ? place + 1 : read_block(place, scope);
@@ -69,7 +91,7 @@ class Outliner {
         place = after;
         continue;
       }
-      const Declaration declaration = syntax_.declaration_at(place);
+      const Declaration declaration = up_to_next_namespace(syntax_.declaration_at(place));
       if (syntax_[place] == kUsing && syntax_[place + 1] == kNamespace &&
           is_name(syntax_[declaration.end - 2])) {
         directives_.emplace_back(scope, syntax_[declaration.end - 2]);
@@ -102,6 +124,9 @@ class Outliner {
       }
       const Declaration member = syntax_.declaration_at(place);
       outline_.units[self].converts |= may_convert(member, own_name);
+      outline_.units[self].has_static_data |= member.kind == Declaration::Kind::kVariable &&
+                                              syntax_.holds(member.head, member.name, kInline) &&
+                                              !syntax_.holds(member.head, member.name, kConstexpr);
       const bool is_friend = syntax_.holds(member.head, member.name, kFriend);
       if ((member.kind == Declaration::Kind::kFunction ||
            member.kind == Declaration::Kind::kVariable) &&
@@ -188,6 +213,16 @@ class Outliner {
 };
 
 }  // namespace
+
+Namespaces Outline::visible_from(const Namespaces& places) const {
+  Namespaces all;
+  for (std::size_t place = 0; place < scopes.size(); ++place) {
+    if (places[place]) {
+      all |= scopes[place].visible;
+    }
+  }
+  return all;
+}
 
 std::optional<Outline> outline_of(const Tokens& tokens, const Syntax& syntax) {
   return syntax.has_balanced_brackets() ? Outliner(tokens, syntax).run() : std::nullopt;

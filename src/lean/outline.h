@@ -27,7 +27,8 @@ struct Unit : Declaration {
   Index parent = kNoUnit;   // its class
   Index after_members = 0;  // the next unit that is not inside it
   Origin origin = Origin::kUser;
-  bool converts = false;  // a class that another type can turn into, unasked
+  bool converts = false;         // a class that another type can turn into, unasked
+  bool has_static_data = false;  // a class with a static inline variable that is not constexpr
 };
 
 struct Outline {
@@ -36,6 +37,10 @@ struct Outline {
   std::set<std::pair<Index, Word>> members;  // the functions and data of each class
   // For each name of a namespace or alias: all of that name, and what using-directives add.
   std::unordered_map<Word, Namespaces> meanings;
+  Namespaces visible_from_users_namespaces;
+  Namespaces with_library_text;
+
+  Namespaces visible_from(const Namespaces& places) const;
 
   const Namespaces* namespaces_named(Word word) const {
     const auto found = meanings.find(word);

@@ -21,18 +21,6 @@ void append_hollowed(std::string& out, std::string_view text) {
   }
 }
 
-// Preprocessing has moved the columns.
-bool reads_columns(const Tokens& tokens) {
-  bool has_column = false;
-  bool has_location = false;
-  for (std::size_t place = 0; place < tokens.words.size(); ++place) {
-    const Word word = tokens.origins[place] == Origin::kUser ? tokens.words[place] : Word{kEnd};
-    has_column = has_column || word == kColumn || word == kSourceColumn;
-    has_location = has_location || word == kSourceLocation || word == kSourceColumn;
-  }
-  return has_column && has_location;
-}
-
 // The end of the last whole declaration before the user's first token or pragma.
 std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
   const auto& origins = tokens.origins;
@@ -60,7 +48,7 @@ std::optional<LeanText> prune(std::string_view preprocessed) {
   const Tokens tokens = tokenize(preprocessed);
   const Syntax syntax(tokens.words);
   const auto outline = outline_of(tokens, syntax);
-  if (!outline || reads_columns(tokens)) {
+  if (!outline || tokens.must_stay_whole) {
     return std::nullopt;
   }
   const std::vector<bool> is_kept = reachable_units(tokens, syntax, *outline);

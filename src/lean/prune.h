@@ -13,7 +13,7 @@ struct LeanText {
 };
 
 // A preprocessed file without those of torch's declarations that nothing in it can reach. Every
-// line keeps its number. Nothing if the text cannot be followed, reads its own columns, or is
+// line keeps its number. Nothing if the text cannot be followed, must stay whole, or is
 // larger than 1 GiB.
 std::optional<LeanText> prune(std::string_view preprocessed);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lean/conditions.h"
+#include "lean/viewpoint.h"
 
 namespace torchext::lean {
 namespace {
@@ -19,15 +20,6 @@ struct Uses {
   bool in_call_from_std = false;
   const Unit* is_imported_in = nullptr;  // the latest unit with such as `using std::swap;`
   const Unit* is_variable_in = nullptr;  // the latest unit that declares a variable of this name
-};
-
-// From where a unit's names are looked up.
-struct Viewpoint {
-  const Unit* unit;
-  Namespaces visible;
-  bool sees_members;  // an unqualified name may be a member of one of torch's classes
-  bool is_std;
-  bool is_generic;  // in a template
 };
 
 class Reach {
@@ -65,7 +57,7 @@ class Reach {
         keep(index);
       }
     }
-    known_to_user_ = ever_visible_ | looked_into_;
+    known_to_user_ = ever_visible_ | outline_.visible_from(looked_into_);
     for (bool has_grown = true; has_grown;) {
       has_grown = false;
       // Backwards, since code mostly uses what stands before it.
@@ -106,7 +98,7 @@ class Reach {
                 (uses.in_call || (uses.in_call_from_std && (has_its_type || type_converts))));
       case Trigger::kNamespaceInUse:
         return has_its_type ? is_looked_up_[index] || with_types_[own] || ever_visible_[own]
-                            : type_converts && known_to_user_[own];
+                            : (type_converts || user_converts_to_any_) && known_to_user_[own];
       case Trigger::kLiteralSuffix:
         return uses_[syntax_[unit.name + 2]].at_all;
       case Trigger::kMemberName:
@@ -126,7 +118,7 @@ class Reach {
       with_types_.set(unit.scope);
     }
     reading_ = &unit;
-    const Viewpoint viewpoint = viewpoint_of(unit);
+    const Viewpoint viewpoint = viewpoint_of(unit, outline_, syntax_);
     ever_visible_ |= viewpoint.visible;
     Index place = unit.begin;
     for (Index member = index + 1; member < unit.after_members;
@@ -137,50 +129,15 @@ class Reach {
     read(unit, place, unit.end, viewpoint);
   }
 
-  Viewpoint viewpoint_of(const Unit& unit) const {
-    const Scope& scope = outline_.scopes[unit.scope];
-    Viewpoint viewpoint{&unit, scope.visible, unit.parent != kNoUnit || unit.qualified != unit.name,
-                        scope.is_std && unit.origin == Origin::kSystem, unit.is_template()};
-    if (unit.parent != kNoUnit) {
-      const Unit* outermost = &unit;
-      while (outermost->parent != kNoUnit) {
-        outermost = &outline_.units[outermost->parent];
-        viewpoint.is_generic = viewpoint.is_generic || outermost->is_template();
-      }
-      see_namespaces(outermost->qualified, outermost->name, viewpoint);
-    }
-    see_namespaces(unit.qualified, unit.name, viewpoint);
-    for (Index place = unit.begin; place < unit.end; ++place) {
-      const Word word = syntax_[place];
-      viewpoint.sees_members =
-          viewpoint.sees_members || word == kClass || word == kStruct || word == kUnion;
-      if (word == kUsing && syntax_[place + 1] == kNamespace) {
-        see_namespaces(place, syntax_.declaration_at(place).end, viewpoint);
-      }
-    }
-    if (unit.kind == Declaration::Kind::kNotUnderstood && unit.body != 0) {
-      see_namespaces(unit.begin, unit.body, viewpoint);
-      viewpoint.sees_members = true;
-    }
-    return viewpoint;
-  }
-
-  void see_namespaces(Index begin, Index end, Viewpoint& viewpoint) const {
-    for (Index place = begin; place < end; ++place) {
-      if (const Namespaces* named = outline_.namespaces_named(syntax_[place])) {
-        viewpoint.visible |= *named;
-      }
-    }
-  }
-
   void read(const Unit& unit, Index begin, Index end, const Viewpoint& viewpoint) {
-    // The name of a function or forward declaration is no use of its namesakes. A specialisation's
-    // is.
-    const bool declares_only =
-        (unit.kind == Declaration::Kind::kFunction ||
-         (unit.kind == Declaration::Kind::kClass && unit.body == 0)) &&
-        unit.origin != Origin::kUser && unit.qualified == unit.name &&
-        conditions_[&unit - outline_.units.data()].trigger != Trigger::kAnyMention;
+    // The name of a function or forward declaration is no use of its namesakes, unless this is a
+    // specialisation or acts unasked.
+    const Trigger trigger = conditions_[&unit - outline_.units.data()].trigger;
+    const bool declares_only = (unit.kind == Declaration::Kind::kFunction ||
+                                (unit.kind == Declaration::Kind::kClass && unit.body == 0)) &&
+                               unit.origin != Origin::kUser && unit.qualified == unit.name &&
+                               trigger != Trigger::kAnyMention &&
+                               (trigger != Trigger::kAlways || unit.origin != Origin::kTorch);
     bool in_virtual = false;
     Index end_of_parameters = 0;
     Index end_of_block = 0;
@@ -200,6 +157,8 @@ class Reach {
           unit.origin != Origin::kUser) {
         continue;
       }
+      user_converts_to_any_ |=
+          word == kOperator && unit.origin == Origin::kUser && is_name(syntax_[place + 1]);
       if (word == kFriend && unit.origin == Origin::kTorch) {
         place = befriend(place);
       } else if (is_name(word)) {
@@ -209,10 +168,10 @@ class Reach {
           uses_[word].is_variable_in = &unit;
         }
         if (!declares_only || place != unit.name) {
-          // A parameter hands its type to nobody, so a class that is still incomplete can stay so.
           const bool is_parameter =
               is_for_parameters_[&unit - outline_.units.data()] ||
-              (place < end_of_parameters && !viewpoint.is_generic && unit.origin == Origin::kTorch);
+              (place < end_of_parameters && !viewpoint.is_generic &&
+               unit.origin == Origin::kTorch && is_behind_pointer(place, end_of_parameters));
           use(place, viewpoint, is_parameter ? place : kNoUnit);
         }
       }
@@ -240,6 +199,22 @@ class Reach {
       }
     }
     return name;
+  }
+
+  // `T*`, `T&`, `shared_ptr<T>` or a callback's `const T&`. As a parameter it hands T to nobody,
+  // and nothing can be converted to it, so a class that is still incomplete can stay so.
+  bool is_behind_pointer(Index place, Index end_of_parameters) const {
+    Index lead = place - 1;
+    while (syntax_[lead] == kScope) {
+      lead -= 2;
+    }
+    const Word next = syntax_[place + 1];
+    const bool is_in_callback =
+        syntax_[lead - 1] == '(' && syntax_.next(lead - 1) != end_of_parameters;
+    return next == '*' ||
+           (next == '&' && syntax_[place + 2] != '&' &&
+            (syntax_[lead] != kConst || is_in_callback)) ||
+           (next == '>' && syntax_[lead] == '<' && syntax_[lead - 1] == kSharedPtr);
   }
 
   // As in `const Range& range)`. Headers name many a variable after one of torch's functions.
@@ -279,8 +254,10 @@ class Reach {
     if (syntax_[lead] == kScope) {
       const Namespaces* qualifier = outline_.namespaces_named(syntax_[lead - 1]);
       const Uses& lead_uses = uses_[syntax_[lead - 1]];
-      const bool is_no_torch_class = (qualifier != nullptr && !lead_uses.names_class) ||
-                                     (viewpoint.is_std && lead_uses.names_system_class);
+      const bool is_no_torch_class =
+          (qualifier != nullptr && (*qualifier & outline_.with_library_text).any() &&
+           !lead_uses.names_class) ||
+          (viewpoint.is_std && lead_uses.names_system_class);
       uses.as_member |= !is_no_torch_class || viewpoint.unit->origin == Origin::kUser;
       uses.is_imported_in = next == ';' ? viewpoint.unit : uses.is_imported_in;
       // `return ::name` and `Class::name` look alike.
@@ -291,7 +268,8 @@ class Reach {
     // -> also starts a trailing return type.
     const bool is_member = syntax_[lead] == '.'
                                ? syntax_[lead - 1] != '.'
-                               : syntax_[lead] == kArrow && next == '(' && word != kDecltype;
+                               : syntax_[lead] == kArrow && next == '(' &&
+                                     syntax_[place + 2] != '*' && syntax_[place + 2] != '&';
     uses.as_member |= syntax_[lead] == '.' || syntax_[lead] == kArrow ||
                       (viewpoint.sees_members && !viewpoint.is_std);
     if (is_member && next != kScope) {
@@ -313,9 +291,7 @@ class Reach {
     auto& waiting = declarers_[word];
     const auto is_found = [&](Index index) {
       const Unit& unit = outline_.units[index];
-      const bool is_too_late =
-          unit.kind == Declaration::Kind::kClass && unit.begin > horizon &&
-          (!unit.converts || syntax_[horizon + 1] == '>' || syntax_[horizon + 1] == '*');
+      const bool is_too_late = unit.kind == Declaration::Kind::kClass && unit.begin > horizon;
       const bool found = &unit != reading_ && visible[unit.scope] && !is_too_late &&
                          (may_be_function || unit.kind != Declaration::Kind::kFunction);
       if (found && unit.kind == Declaration::Kind::kUsing && unit.origin == Origin::kTorch) {
@@ -340,6 +316,7 @@ class Reach {
   std::vector<Condition> conditions_;
   std::vector<Uses> uses_;
   std::vector<bool> is_looked_up_, is_kept_, is_for_parameters_;
+  bool user_converts_to_any_ = false;  // as `template <class T> operator T()` does
   const Unit* reading_ = nullptr;
   Namespaces with_types_;  // where a call's arguments can lead the lookup
   Namespaces ever_visible_, looked_into_;

@@ -9,12 +9,12 @@ namespace torchext::lean {
 namespace {
 
 constexpr std::string_view kKnownNames =
-    "alignas __asm__ __attribute__ auto begin catch class column concept const constexpr "
-    "constructor decltype "
-    "destructor end enum explicit extern final friend get global __gnu_cxx inline namespace new "
-    "operator override private protected public reinterpret_cast requires return sizeof "
-    "__builtin_COLUMN source_location static static_assert std struct template "
-    "thread_local typedef typename union used using virtual";
+    "alignas __asm__ __attribute__ auto begin catch class concept const constexpr constructor "
+    "decltype destructor end enum explicit extern final friend get global __gnu_cxx inline "
+    "namespace "
+    "new operator override private protected public reinterpret_cast requires return shared_ptr "
+    "sizeof source_location static static_assert std struct template thread_local typedef typename "
+    "union used using virtual";
 
 constexpr auto kIsInName = [] {
   std::array<bool, 256> table{};
@@ -57,7 +57,9 @@ class Lexer {
                    {"__constructor__", kConstructor},
                    {"__destructor__", kDestructor},
                    {"asm", kAsm},
-                   {"__asm", kAsm}});
+                   {"__asm", kAsm},
+                   {"__builtin_LINE", kSourcePlace},
+                   {"__builtin_COLUMN", kSourcePlace}});
   }
 
   Tokens run() {
@@ -85,6 +87,8 @@ class Lexer {
   }
 
   void add(Word word, std::size_t offset) {
+    const bool is_digraph = word == '%' && !tokens_.words.empty() && tokens_.words.back() == '<';
+    tokens_.must_stay_whole |= is_digraph || (word == kSourcePlace && origin_ == Origin::kUser);
     tokens_.words.push_back(word);
     tokens_.offsets.push_back(offset);
     tokens_.origins.push_back(origin_);
@@ -111,6 +115,11 @@ class Lexer {
     } else if (origin_ == Origin::kTorch && is_attached_pragma(line)) {
       add(kAttachedPragma, place_);
     }
+    // Clang leaves a macro in this pragma for the compiler, which then does not know it.
+    for (const auto word :
+         split(starts_with(line, "#pragma pack") ? line.substr(12) : "", " (),")) {
+      tokens_.must_stay_whole |= word != "push" && word != "pop" && !is_digit(word[0]);
+    }
     if (origin_ == Origin::kUser && starts_with(line, "#pragma")) {
       tokens_.first_user_pragma = std::min(tokens_.first_user_pragma, place_);
     }
@@ -135,7 +144,18 @@ class Lexer {
         (name == "R" || name == "LR" || name == "uR" || name == "UR" || name == "u8R")) {
       const std::string end = concat({")", before(text_.substr(place_ + 1), "("), "\""});
       place_ = std::min(text_.find(end, place_), text_.size()) + end.size();
+      // Whatever goes by lines would take this for a directive, so it is neither dropped nor
+      // precompiled.
+      if (contains(text_.substr(start, place_ - start), "\n#")) {
+        tokens_.first_user_pragma = std::min(tokens_.first_user_pragma, start);
+        add(kLiteral, start);
+        tokens_.origins.back() = std::min(origin_, Origin::kSystem);
+      }
       return kLiteral;
+    }
+    if (name == "SourceLocation" && starts_with(text_.substr(place_), "::current()")) {
+      // From torch's LOG. GCC marks it as a macro's, and keeps its line; Clang does neither.
+      tokens_.must_stay_whole |= origin_ == Origin::kUser;
     }
     return name.empty() ? read_punctuation() : word_of(name);
   }

@@ -25,7 +25,6 @@ enum : Word {
   kBegin,
   kCatch,
   kClass,
-  kColumn,
   kConcept,
   kConst,
   kConstexpr,
@@ -52,9 +51,9 @@ enum : Word {
   kReinterpretCast,
   kRequires,
   kReturn,
+  kSharedPtr,
   kSizeof,
-  kSourceColumn,
-  kSourceLocation,
+  kSourcePlace,  // asks where in the source it stands
   kStatic,
   kStaticAssert,
   kStd,
@@ -82,6 +81,8 @@ struct Tokens {
   std::vector<Word> words;  // ends in kEnd
   std::vector<std::uint32_t> offsets;
   std::vector<Origin> origins;
+  // Preprocessing it apart from compiling could change its meaning, or it has digraphs.
+  bool must_stay_whole = false;
   std::size_t first_user_pragma = std::string_view::npos;  // an offset
   std::vector<Word> in_pragmas;                            // the names in the user's pragmas
   std::vector<std::string_view> spellings;                 // of each word that is a name

@@ -166,7 +166,7 @@ def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limi
     ballast = "".join(
         f"extern int a_name_that_makes_the_headers_large_{n};\n" for n in range(60000)
     )
-    write(torch.root / "include/ballast.h", ballast)
+    write(torch.root / "include/ballast.h", ballast + "#pragma pack(push, 1)\n")
     write(torch.root / "include/torch/extension.h", "#include <ballast.h>\n" + HEADER)
     cache = tmp_path / "a cache/torchextension/headers"
     project = project_on(
@@ -176,7 +176,10 @@ def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limi
     (first,) = wait_until_idle(cache)
 
     os.utime(first, (0, 0))
-    set_source(project, "at::first() + 20").build()
+    set_source(
+        project,
+        "at::first() + 15 + [] { struct Packed { char c; int i; }; return sizeof(Packed); }()",
+    ).build()
     assert (value(torch, project), wait_until_idle(cache)) == (21, [first])
     assert first.stat().st_mtime > time.time() - 600
 

@@ -110,6 +110,32 @@ CASES = {
         "namespace at { inline auto* a = R\"x(}\")x\"; inline char b = '}'; inline int c = 1'0; inline int f() { return 1; } }",
         "int main() { return at::f(); }",
     ),
+    "a definition outside its namespace": (
+        "namespace at { inline int f() { return 1; } }",
+        "int f() { return 0; } namespace at::native { struct S { int g(); }; } using at::native::S; int S::g() { return f(); } int main() { return S().g(); }",
+    ),
+    "a directive after a comparison in template arguments": (
+        "#include <type_traits>\nnamespace at { inline int f(int) { return 1; } }",
+        "int f(long) { return 0; } template <int N> std::enable_if_t<N < 3, int> h() { return 0; } using namespace at; int main() { return f(0); }",
+    ),
+    "a later class in a list parameter": (
+        "#include <initializer_list>\nnamespace at { struct Late; struct List { List(std::initializer_list<int>) {} };\n"
+        "struct T { int f(const List&) { return 0; } int f(std::initializer_list<Late>) { return 1; } }; struct Late { Late(int) {} }; }",
+        "int main() { return at::T().f({1}); }",
+    ),
+    "an operator of a namespace that the user never names": (
+        "namespace c10 { struct D {}; struct Any { Any(D) {} }; inline int operator-(Any) { return 0; } } namespace at { using namespace c10; inline D d() { return {}; } }",
+        DETECT.format("-x", "at::d()"),
+    ),
+    "a raw string that looks like a directive": (
+        'namespace at { constexpr auto* code = R"(\n#pragma pack(1)\n)"; }',
+        "struct S { char c; int i; }; int main() { return sizeof(S) == 8; }",
+    ),
+    "initialisers that are easy to miss": (
+        "namespace at { inline int n; struct R { static inline int x = (n += 1); }; struct Q { Q(int m) { n += m; } }; namespace { Q q(2); }\n"
+        "static void f() __attribute__((constructor)); static void f() { n += 4; } }",
+        "int main() { return at::n == 7; }",
+    ),
     "constraints": (
         "namespace at { template <class T> requires requires(T t) { t + 1; } int f(T) { return 1; }\n"
         "template <class T> int g(T) requires requires(T t) { t + 1; } { return 0; } inline int f(long) { return 0; } }",
@@ -144,6 +170,15 @@ def test_keeps(case, compiler, tmp_path):
     run(tmp_path / "main", status=1)
 
 
-def test_a_source_that_reads_its_columns_is_compiled_whole(tmp_path):
-    source = "#include <source_location>\nint main() { return std::source_location::current().column(); }"
+@pytest.mark.parametrize(
+    "source",
+    [
+        "int main() { return __builtin_COLUMN(); }",
+        "#define N 1\n#pragma pack(push, N)",
+        "namespace at <% %>",
+        "struct SourceLocation { static int current(); }; int n = SourceLocation::current();",
+    ],
+    ids=["column", "pack", "digraph", "line"],
+)
+def test_a_source_that_preprocessing_could_change_is_compiled_whole(tmp_path, source):
     assert "static assertion failed" in compile_lean(tmp_path, POISON, source, status=1)

@@ -3,6 +3,7 @@
 
 at::Tensor deviation(const at::Tensor& values) { return at::std(values, 1); }
 auto moments(const at::Tensor& values) { return at::var_mean(values, 0); }
+at::Tensor widened(const at::Tensor& values) { return values.index({std::nullopt}); }
 double float_power(float value) { return exp(value) + abs(value); }
 
 int by_macros() {
