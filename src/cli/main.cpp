@@ -67,7 +67,8 @@ int run(int argc, char** argv) {
   for (int flag = 0, index = 0;
        (flag = getopt_long(argc, argv, "h", options.data(), &index)) != -1;) {
     given += static_cast<char>(flag);
-    if (optarg != nullptr && *optarg == '\0' && flag != 'a') {
+    const std::string value = optarg == nullptr ? "" : optarg;
+    if (optarg != nullptr && value.empty() && flag != 'a') {
       return usage_error(concat({"--", options.at(index).name, " is empty"}));
     }
     switch (flag) {
@@ -75,16 +76,16 @@ int run(int argc, char** argv) {
         arguments.as_json = true;
         break;
       case 'p':
-        arguments.python = optarg;
+        arguments.python = value;
         break;
       case 't':
-        arguments.torch = optarg;
+        arguments.torch = value;
         break;
       case 'g':
-        arguments.gpu += concat({arguments.gpu.empty() ? "" : ",", optarg});
+        arguments.gpu += concat({arguments.gpu.empty() ? "" : ",", value});
         break;
       case 'a':
-        arguments.allow = optarg;
+        arguments.allow = value;
         break;
       case 'h':
         std::cout << kUsage;

@@ -98,10 +98,9 @@ std::string rebuild(const Subject& subject) {
     return concat({"Install the build for this torch (pip install --upgrade ", name, " ",
                    shell_word("torch==" + version), ")"});
   }
-  return concat(
-      {"Rebuild it in this environment (pip install --force-reinstall --no-deps "
-       "--no-cache-dir --no-build-isolation --no-binary ",
-       name, " ", name, ")"});
+  constexpr const char* kFromSource =
+      "pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary ";
+  return concat({"Rebuild it in this environment (", kFromSource, name, " ", name, ")"});
 }
 
 std::string who(const Subject& subject, const Library* library) {

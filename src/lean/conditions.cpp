@@ -134,10 +134,9 @@ struct Judge {
     if (!is_name(syntax[place]) || is_template_parameter(syntax[place])) {
       return types;
     }
-    const bool is_qualified = syntax[place - 1] == kScope && is_name(syntax[place - 2]) &&
-                              namespace_at(place - 2) != nullptr;
+    const Namespaces* qualifier = syntax[place - 1] == kScope ? namespace_at(place - 2) : nullptr;
     const Namespaces& visible =
-        is_qualified ? *namespace_at(place - 2) : outline.scopes[unit.scope].visible;
+        qualifier != nullptr ? *qualifier : outline.scopes[unit.scope].visible;
     for (const Index index : declarers[syntax[place]]) {
       const Unit& other = outline.units[index];
       if (visible[other.scope] || other.qualified != other.name) {

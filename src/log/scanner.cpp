@@ -97,7 +97,7 @@ void LogScanner::verify(std::size_t end) {
     std::size_t begin = end;
     std::string_view rest = phrases_[phrase];
     for (; !rest.empty() && begin > earliest; --begin) {
-      if (const std::uint8_t letter = folded(text[begin - 1]); letter == rest.back()) {
+      if (const std::uint8_t letter = folded(text[begin - 1]); letter == folded(rest.back())) {
         rest.remove_suffix(1);
       } else if (letter != 0) {
         break;

@@ -129,9 +129,25 @@ void check_helpers() {
   for_each_needed(*own_object(), [](const char* name) {
     const auto helpers_refusal = Loaded(name).symbol<const char*()>("torchext_refusal");
     if (helpers_refusal != nullptr && refusal[0] == '\0') {
-      std::strncat(refusal, helpers_refusal(), sizeof refusal - 1);
+      std::snprintf(refusal, sizeof refusal, "%s", helpers_refusal());
     }
   });
+}
+
+void check_namespace(const std::string& name) {
+  const std::string complaint = complaint_about_namespace(name);
+  if (complaint.empty()) {
+    return;
+  }
+  const size_t place = complaint.find("registered at ");
+  const std::string first =
+      place == std::string::npos
+          ? "registered"
+          : complaint.substr(place, complaint.find_first_of(";\n", place) - place);
+  report("ops-duplicate", "it holds TORCH_LIBRARY(" + name + "), which this process has already " +
+                              first +
+                              ".\nLoad only one copy, or give one another namespace, or make one a "
+                              "TORCH_LIBRARY_FRAGMENT.");
 }
 
 void check_namespaces() {
@@ -140,19 +156,7 @@ void check_namespaces() {
   for (size_t start = 0, end = 0;
        refusal[0] == '\0' && (start = names.find_first_not_of(' ', end)) != std::string::npos;) {
     end = names.find(' ', start);
-    const std::string name = names.substr(start, end - start);
-    const std::string complaint = complaint_about_namespace(name);
-    const size_t place = complaint.find("registered at ");
-    if (!complaint.empty()) {
-      const std::string first =
-          place == std::string::npos
-              ? "registered"
-              : complaint.substr(place, complaint.find_first_of(";\n", place) - place);
-      report("ops-duplicate", "it holds TORCH_LIBRARY(" + name +
-                                  "), which this process has already " + first +
-                                  ".\nLoad only one copy, or give one another namespace, or make "
-                                  "one a TORCH_LIBRARY_FRAGMENT.");
-    }
+    check_namespace(names.substr(start, end - start));
   }
 }
 
