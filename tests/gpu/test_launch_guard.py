@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import run, write
+from support import codes, doctor, run, write
 from support.launch_guard import BODY, check_refusals
 from support.project import Project
 
@@ -36,6 +36,9 @@ def gpu_that_cannot_run_sm_80(capability):
 
 def test_every_kind_of_launch(cuda_torch, cuda_project):
     check_refusals(cuda_torch, cuda_project.write(BODY).make(), "NVIDIA")
+    # doctor asks for this machine's GPU by itself.
+    library = cuda_project.build_dir / "libusual.so"
+    assert codes(doctor(library, "--python", cuda_torch.python)) == ["gpu-arch"]
 
 
 def test_an_op_that_checks_nothing_raises_and_torch_stays_usable(torch_python, tmp_path):
