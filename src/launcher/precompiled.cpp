@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "launcher/cache.h"
@@ -30,6 +31,19 @@ void detach() {
   }
   const sched_param none{};
   sched_setscheduler(0, SCHED_IDLE, &none);
+}
+
+bool take_lock(const std::string& path, bool waits) {
+  return flock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666),
+               LOCK_EX | (waits ? 0 : LOCK_NB)) == 0;
+}
+
+// A rebuild of a hundred files must not leave a hundred of these to do.
+bool takes_place_in_queue(const std::string& folder) {
+  const auto places = {"/.queue1", "/.queue2", "/.queue3", "/.queue4"};
+  return std::any_of(places.begin(), places.end(), [&folder](const char* place) {
+    return take_lock(folder + place, /*waits=*/false);
+  });
 }
 
 }  // namespace
@@ -83,10 +97,8 @@ void PrecompiledHeaders::make(bool is_first_build) const {
   // One at a time, so the drafts' names are fixed, and a killed run leaves nothing for good.
   const std::string source = folder + "/draft.ii";
   const std::string draft = folder + "/draft.gch";
-  const std::string lock = folder + "/.lock";
   make_folder(folder);
-  if (flock(open(lock.c_str(), O_RDWR | O_CREAT, 0666), LOCK_EX | (is_first_build ? LOCK_NB : 0)) !=
-      0) {
+  if (!takes_place_in_queue(folder) || !take_lock(folder + "/.lock", /*waits=*/!is_first_build)) {
     return;
   }
   do {

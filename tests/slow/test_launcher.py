@@ -109,6 +109,14 @@ def test_warnings_are_those_of_a_plain_compile(torch, project_on, compiler):
     assert "warning:" not in project.build()
 
 
+def test_a_rule_launcher_moves_behind_ours(torch, project_on):
+    rule = "set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)\n"
+    project = set_source(project_on(torch), "at::first()").write(rule + BODY)
+    project.configure("-DFULL=0")
+    commands = project.build("--verbose")
+    assert commands.count("ccache /") == commands.count("-- ccache /") == 2
+
+
 def launch(tmp_path, compiler, name="a", env=None, status=0):
     command = [compiler, "-o", f"{name}.o", "-c", write(tmp_path / f"{name}.cpp", "")]
     return run(
