@@ -158,7 +158,11 @@ function(_torchext_import_cuda wheel_links)
       TorchExtension::torch
   )
 
+  set(has_cublas FALSE)
   foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
+    if(EXISTS "${folder}/cublas_v2.h")
+      set(has_cublas TRUE)
+    endif()
     target_include_directories(${target} INTERFACE "${folder}")
     if(EXISTS "${folder}/cccl")
       target_include_directories(${target} INTERFACE "${folder}/cccl")
@@ -169,8 +173,13 @@ function(_torchext_import_cuda wheel_links)
   _torchext_glob(condas_own "${torch_prefix}" "targets/*/include")
   foreach(folder IN LISTS torchs_own condas_own)
     cmake_path(NORMAL_PATH folder)
-    _torchext_host_option(last_resort "-idirafter${folder}")
-    target_compile_options(${target} INTERFACE ${last_resort})
+    if(has_cublas)
+      _torchext_host_option(last_resort "-idirafter${folder}")
+      target_compile_options(${target} INTERFACE ${last_resort})
+    else()
+      # Before the system's folders, which may hold another CUDA version's.
+      target_include_directories(${target} INTERFACE "${folder}")
+    endif()
   endforeach()
 
   set(

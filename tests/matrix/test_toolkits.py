@@ -2,8 +2,9 @@
 
 import os
 
-from support import ENVS, fingerprint, inspect
+from support import ENVS, fingerprint, inspect, write
 from support.launch_guard import check_with_failing_runtime
+from support.project import Project
 
 KERNEL = "torch_add_extension(e SOURCES kernel.cu CUDA_ARCHITECTURES 9.0)\n"
 CONDA_ON_PATH = {"PATH": f"{os.environ['PATH']}:{ENVS}/cuda-12/targets/x86_64-linux/bin"}
@@ -61,3 +62,15 @@ def test_the_launch_guard_under_cuda_12(stand_in, project_on):
     torch = stand_in(cuda="12.9")
     project = project_on(torch, env={"CUDA_HOME": ENVS / "cuda-12"})
     check_with_failing_runtime(torch, project, ENVS / "cuda-12/bin/nvcc")
+
+
+def test_a_toolkit_without_cublas_gets_torchs_before_the_systems(tmp_path):
+    options = [
+        f"-DPython_EXECUTABLE={ENVS}/pip-2.5/bin/python",
+        f"-DCUDAToolkit_ROOT={ENVS}/cuda-12",
+    ]
+    write(tmp_path / "system/cublas_v2.h", "#error another version\n")
+    project = Project(tmp_path, *options, env={"CPLUS_INCLUDE_PATH": tmp_path / "system"})
+    write(project.source / "blas.cu", "#include <cublas_v2.h>\n#include <cusolverDn.h>\n")
+    project.write("torch_add_extension(e SOURCES blas.cu CUDA_ARCHITECTURES 9.0)").make()
+    assert fingerprint(project.build_dir / "libe.so")["cuda"]["toolkit"].startswith("12.9.")
