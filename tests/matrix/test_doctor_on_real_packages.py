@@ -2,6 +2,7 @@
 
 import collections
 import shutil
+import warnings
 
 import pytest
 
@@ -86,7 +87,7 @@ def reason_for_disagreement(findings, loads):
     )
 
 
-def test_verdicts_agree_with_real_loads(capsys):
+def test_verdicts_agree_with_real_loads():
     libraries = [library for install in HEALTHY for library in extensions(install)]
     counts = collections.Counter()
     for install in [*HEALTHY, "pip-newest", "pip-2.5", "conda-2.1", "conda-2.14"]:
@@ -112,8 +113,8 @@ def test_verdicts_agree_with_real_loads(capsys):
                         "unexplained", f"unexplained {install} {library}"
                     )
                 ] += 1
-    with capsys.disabled():
-        print("".join(f"\n{count:5} {reason}" for reason, count in counts.items()))
+    # A warning, because that reaches the summary from any worker.
+    warnings.warn("".join(f"\n{n:5} {reason}" for reason, n in counts.items()), stacklevel=1)
     assert not [reason for reason in counts if reason.startswith("unexplained")]
     assert counts["both say it loads"] > 40
     assert counts["both say it does not"] > 40
