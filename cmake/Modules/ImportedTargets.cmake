@@ -2,8 +2,8 @@
 
 # Passes <option> to the host compiler of every language.
 function(_torchext_host_option out option)
+  _torchext_escape_expression(option "${option}")
   # nvcc splits the value at commas and hands it to a shell, unless it is quoted.
-  string(REPLACE "," "$<COMMA>" option "${option}")
   set(
     ${out}
     "$<$<COMPILE_LANGUAGE:C,CXX>:${option}>"

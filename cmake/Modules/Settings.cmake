@@ -19,6 +19,15 @@ function(_torchext_setting out name)
   set(${out}_origin "${origin}" PARENT_SCOPE)
 endfunction()
 
+# The same for a switch that is on by default. Sets <out> to true or false, as JSON spells them.
+function(_torchext_switch out name)
+  _torchext_setting(value ${name})
+  set(${out} false PARENT_SCOPE)
+  if(value OR value STREQUAL "")
+    set(${out} true PARENT_SCOPE)
+  endif()
+endfunction()
+
 # The same for a folder. A relative one starts where cmake was run, as the user typed it.
 function(_torchext_path_setting out name)
   get_property(type CACHE ${name} PROPERTY TYPE)
