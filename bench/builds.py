@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from cases import REAL, SMALL, Case
 from routes import ROUTES, Commands
@@ -29,51 +30,63 @@ print(min(timeit.repeat(lambda: torch.ops.bench.swirl(values, 3.0), number=1, re
 """
 
 
-def resident_megabytes(marker: bytes) -> float:
-    """Of all processes whose environment holds `marker`, detached ones too."""
-    pages = 0
+class Result(NamedTuple):
+    seconds: float
+    megabytes: float = 0  # the peak of all its processes together
+    gpu_code_share: float = 0  # of its processor time, in cicc and ptxas
+
+
+def processes(marker: bytes) -> list[tuple[str, bool, float]]:
+    """Of each whose environment holds `marker`: its name, whether it is running, its megabytes."""
+    found = []
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             if marker in (process / "environ").read_bytes():
-                pages += int((process / "statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGESIZE") / 2**20
+                name, _, status = (process / "stat").read_text().partition("(")[2].rpartition(") ")
+                pages = int((process / "statm").read_text().split()[1])
+                found.append((name, status[0] == "R", pages * os.sysconf("SC_PAGESIZE") / 2**20))
+    return found
 
 
-def measure(commands: Commands, folder: Path, env: dict[str, str]) -> tuple[float, float]:
-    """Seconds, and the peak of all its processes' memory together."""
+def measure(commands: Commands, folder: Path, env: dict[str, str]) -> Result:
     marker = env["XDG_CACHE_HOME"].encode()
     peak = 0.0
+    running: collections.Counter[str] = collections.Counter()
     start = time.perf_counter()
     for command in commands:
         with (folder / "log").open("a") as log:
             process = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
         while process.poll() is None:
-            peak = max(peak, resident_megabytes(marker))
+            sample = processes(marker)
+            peak = max(peak, sum(megabytes for _, _, megabytes in sample))
+            running.update(name for name, is_running, _ in sample if is_running)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(min(0.4, (time.perf_counter() - start) / 5))
         if process.returncode != 0:
             sys.exit((folder / "log").read_text())
     seconds = time.perf_counter() - start
     # Precompiling goes on after a build, and must not slow the next contender.
-    while resident_megabytes(marker):
+    while processes(marker):
         time.sleep(0.2)
-    return seconds, peak
+    share = (running["cicc"] + running["ptxas"]) / max(1, sum(running.values()))
+    return Result(seconds, peak, share)
 
 
 def one_round(
     name: str, case: Case, route: str, arguments: argparse.Namespace
-) -> dict[str, tuple[float, float]]:
+) -> dict[str, Result]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
         case.copy_sources(folder, arguments.downloads)
         cold, again = ROUTES[route](case, folder, arguments.prefix.resolve())
         env = {**os.environ, "TORCH_CUDA_ARCH_LIST": case.architectures, "XDG_CACHE_HOME": scratch}
-        if name not in EDITED:
-            env["TORCH_EXTENSION_CACHE_MB"] = (
-                "0"  # Nothing will use it, so there is no need to wait for it.
-            )
-        results = {"cold": measure(cold, folder, env), "no change": measure(again, folder, env)}
-        if name in EDITED and arguments.edit:
+        rebuilds = name in EDITED and arguments.edit
+        if not rebuilds:
+            # Nothing will use it, so there is no need to wait for it.
+            env["TORCH_EXTENSION_CACHE_MB"] = "0"
+        results = {"cold": measure(cold, folder, env)}
+        if rebuilds:
+            results["no change"] = measure(again, folder, env)
             source = folder / EDITED[name]
             source.write_text(source.read_text().replace("1000", "1001"))
             results["one-line edit"] = measure(again, folder, env)
@@ -81,11 +94,27 @@ def one_round(
             output = subprocess.check_output(
                 [sys.executable, "-W", "ignore", "-c", TIME_OP], cwd=folder
             )
-            results["running the op"] = (float(output), 0)
+            results["running the op"] = Result(float(output))
         for line in (folder / "log").read_text().splitlines():
             if "needs torch's full headers" in line:
                 print(line)
         return results
+
+
+def report(title: str, by_route: dict[str, list[Result]]) -> None:
+    print(title)
+    medians = {
+        route: Result(*map(statistics.median, zip(*rounds))) for route, rounds in by_route.items()
+    }
+    first = next(iter(medians.values()))
+    for route, result in medians.items():
+        line = f"  {route:20}{result.seconds:8.3f} s ({first.seconds / result.seconds:4.2f}x)"
+        if result.megabytes and first.megabytes:
+            line += f" {result.megabytes:5.0f} MB ({result.megabytes / first.megabytes:.0%})"
+        if result.gpu_code_share:
+            line += f", {result.gpu_code_share:.0%} in GPU code"
+        rounds = " ".join(f"{one.seconds:.4g}" for one in by_route[route])
+        print(f"{line}; rounds: {rounds}", flush=True)
 
 
 def main() -> None:
@@ -103,28 +132,13 @@ def main() -> None:
     arguments = parser.parse_args()
 
     for name in arguments.cases:
-        samples: dict[str, dict[str, list[tuple[float, float]]]] = collections.defaultdict(dict)
+        samples: dict[str, dict[str, list[Result]]] = collections.defaultdict(dict)
         for _ in range(arguments.rounds):
             for route in arguments.routes:
                 for step, result in one_round(name, CASES[name], route, arguments).items():
                     samples[step].setdefault(route, []).append(result)
         for step, by_route in samples.items():
-            print(f"{name}, {step}")
-            medians = {
-                route: [statistics.median(column) for column in zip(*rounds)]
-                for route, rounds in by_route.items()
-            }
-            first_seconds, first_peak = medians[arguments.routes[0]]
-            for route, (seconds, peak) in medians.items():
-                memory = (
-                    f"{peak:6.0f} MB ({peak / first_peak:.0%})"
-                    if first_peak and step != "no change"
-                    else ""
-                )
-                print(
-                    f"  {route:20}{seconds:8.2f} s ({first_seconds / seconds:4.1f}x) {memory}",
-                    flush=True,
-                )
+            report(f"{name}, {step}", by_route)
 
 
 if __name__ == "__main__":
