@@ -88,10 +88,15 @@ endfunction()
 
 # Evaluates the generator expressions in <text> as far as is known now, for a source of <language>.
 function(_torchext_evaluate out text language assumed)
+  # A bare <, as in -DTYPE=vector<int, opens nothing.
+  string(ASCII 1 bare)
+  string(REPLACE "<" "${bare}" text "${text}")
+  string(REPLACE "$${bare}" "$<" text "${text}")
   while(text MATCHES "\\$<([^<>:]*):?([^<>]*)>")
     set(expression "${CMAKE_MATCH_0}")
     _torchext_reduce_expression(value "${CMAKE_MATCH_1}" "${CMAKE_MATCH_2}" "${language}" ${assumed})
     string(REPLACE "${expression}" "${value}" text "${text}")
   endwhile()
+  string(REPLACE "${bare}" "<" text "${text}")
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()

@@ -53,6 +53,9 @@ class Job {
         uses_torch_(may_include_torch(command_)) {}
 
   int run() {
+    if (uses_torch_ && !command_.is_cuda) {
+      usleep(30000);  // CUDA files take longest, so those that start with this one go first.
+    }
     const bool tries_lean =
         command_.may_be_lean && uses_torch_ && history_.full_compiles_to_go == 0;
     const auto lean = tries_lean ? compile_with_retry(/*lean=*/true) : std::nullopt;
