@@ -15,7 +15,12 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 find_package(nlohmann_json 3.9 QUIET)
-if(NOT nlohmann_json_FOUND)
+if(SKBUILD AND NOT nlohmann_json_FOUND)
+  # The build requirement in pyproject.toml brings the headers alone.
+  find_path(json_headers nlohmann/json.hpp PATH_SUFFIXES nlohmann_json/include REQUIRED)
+  add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
+  target_include_directories(nlohmann_json::nlohmann_json INTERFACE "${json_headers}")
+elseif(NOT nlohmann_json_FOUND)
   message(STATUS "nlohmann/json is not installed (Debian: nlohmann-json3-dev): downloading it")
   include(FetchContent)
   FetchContent_Declare(
@@ -36,6 +41,8 @@ foreach(script IN ITEMS cmake/scripts/describe_interpreter.py src/python/unpack_
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
 endforeach()
 configure_file(src/python/scripts.h.in generated/python/scripts.h @ONLY)
+include(GNUInstallDirs)
+include(src/project/Embed.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*/*.cpp)
 list(REMOVE_ITEM sources src/cli/main.cpp)
@@ -56,7 +63,6 @@ add_executable(torchext src/cli/main.cpp)
 target_link_libraries(torchext PRIVATE torchext_core)
 target_compile_definitions(torchext PRIVATE TORCHEXT_VERSION="${PROJECT_VERSION}")
 
-include(GNUInstallDirs)
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/TorchExtension")
 install(TARGETS torchext EXPORT tool)
 install(EXPORT tool NAMESPACE TorchExtension:: FILE TorchExtensionTool.cmake DESTINATION "${package_dir}")

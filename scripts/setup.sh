@@ -94,10 +94,12 @@ need_test_tools() {
   need_package "libclang-rt-$(clang++ -dumpversion | cut -d. -f1)-dev" has_fuzzer
   need_package patchelf has patchelf
   need_package libgtest-dev has_header gtest/gtest.h
+  need_package clangd has clangd
   need_package ccache has ccache
   need_package sccache has sccache
   need_package distcc has distccd
   need_venv tools pytest pytest-xdist pyelftools cmake nvidia-cuda-cuobjdump
+  need_venv tools 'pip>=25' uv auditwheel patchelf
   need_venv cmake-3.25 'cmake==3.25.*'
   # shellcheck disable=SC2034 # for the scripts that source this file
   pytest=("$TORCHEXT_ENVS/tools/bin/python" -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile)

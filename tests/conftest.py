@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from support import PREFIX, ROOT, nvcc_release, run
+from support.packaging import Environment, build_wheel_once
 from support.project import Project
 from support.stand_in import StandIn, compile_libraries
 
@@ -67,3 +68,27 @@ def torch_python():
     if "TORCHEXT_TEST_PYTHON" not in os.environ:
         pytest.skip("TORCHEXT_TEST_PYTHON is not set; scripts/test.sh sets it")
     return os.environ["TORCHEXT_TEST_PYTHON"]
+
+
+@pytest.fixture(scope="session")
+def package_wheel(tmp_path_factory, request):
+    base = tmp_path_factory.getbasetemp()
+    return build_wheel_once(
+        (base.parent if hasattr(request.config, "workerinput") else base) / "wheel"
+    )
+
+
+@pytest.fixture(scope="session")
+def user(package_wheel, torch_python, tmp_path_factory):
+    """An environment, not activated, with a real torch and the pip package."""
+    prefix = tmp_path_factory.mktemp("user") / "mon envé"
+    return Environment(prefix, torch_python).install(package_wheel, "pytest", "setuptools")
+
+
+@pytest.fixture(scope="session")
+def cuda_settings(torch_python, tmp_path_factory):
+    """For the environment: one architecture if a toolkit suits the real torch, else no CUDA."""
+    probe = Project(tmp_path_factory.mktemp("probe"), f"-DPython_EXECUTABLE={torch_python}").write()
+    probe.configure()
+    has_cuda = probe.results()["CUDA_FOUND"] == "TRUE"
+    return {"TORCH_CUDA_ARCH_LIST": "8.0+PTX"} if has_cuda else {"TORCH_EXTENSION_CUDA": "OFF"}

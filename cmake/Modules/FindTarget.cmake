@@ -67,6 +67,13 @@ macro(_torchext_choose_torch_and_interpreter)
       "found no torch: ${refusal}.\nActivate an environment that has torch, or pass "
       "-DPython_EXECUTABLE=<its interpreter> or -DTorch_ROOT=<a libtorch folder>."
     )
+    if(SKBUILD)
+      string(
+        APPEND refusal
+        "\nInstall torch first. If it is installed, this build is isolated from it: pass --no-build-isolation "
+        "to pip or uv, or --no-isolation to build."
+      )
+    endif()
   endif()
 endmacro()
 

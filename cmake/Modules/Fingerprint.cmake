@@ -115,6 +115,11 @@ function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
     "{\"id\": \"${compiler_id}\", \"version\": \"${compiler_version}\", \"standard\": ${standard}}"
   )
   string(JSON json SET "${json}" lean_headers ${lean_headers})
+  # A setup.py does not say whether its extension is imported or given to torch.ops.load_library.
+  _torchext_property(may_be_ops ${target} _TORCHEXT_MAY_BE_OPS)
+  if(may_be_ops)
+    string(JSON json SET "${json}" may_be_ops true)
+  endif()
   string(JSON json SET "${json}" requires "{\"torch\": ${torch_range}, \"cxx11_abi\": ${abi}}")
   _torchext_property(floor ${target} _TORCHEXT_STABLE_ABI)
   if(floor)

@@ -16,6 +16,8 @@ from typing import Any, BinaryIO, Iterator
 import torch
 
 _LIBRARY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "@LIBRARY_NAME@")
+# In a merged wheel: the ways from this folder to the builds that stand in for the library.
+_BUILDS: list[str] = []
 _RELEASE = r"\d+\.\d+\.\d+(\.post\d+)?(\+(cpu|cu\d+|rocm\d|xpu)[a-z0-9.]*)?"
 _PT_NOTE = 4
 _LARGEST_NOTE_SEGMENT = 1 << 20
@@ -164,20 +166,52 @@ def _open(kind: str) -> None:
             raise ImportError(os.fsdecode(ask()), name=__name__, path=_LIBRARY)
 
 
-def _load() -> None:
+def _read_notes_or_refuse(path: str) -> tuple[Any, list[str]]:
     try:
-        fingerprint, namespaces = _read_notes(_LIBRARY)
+        return _read_notes(path)
     except FileNotFoundError:
         fix = "Install it beside its loader, or rebuild."
-        raise _refusal(f"[missing-library]: {_LIBRARY} does not exist.\n{fix}") from None
+        raise _refusal(f"[missing-library]: {path} does not exist.\n{fix}") from None
     except (OSError, ValueError, OverflowError, struct.error) as error:
-        problem = f"{_LIBRARY} is not the library that was built with this loader ({error})"
+        problem = f"{path} is not the library that was built with this loader ({error})"
         raise _refusal(f"[stale-binary]: {problem}.\nRebuild or reinstall it.") from None
 
+
+def _misfit(fingerprint: Any) -> tuple[Any, ...]:
+    """The least is the best: nothing unmet, then with GPU code, then for this very torch."""
+    built_for = fingerprint["torch"]
+    return (
+        len(list(_findings(fingerprint["requires"]))),
+        not fingerprint["cuda"],
+        built_for["cuda"] != torch.version.cuda,
+        built_for["build"] != str(torch.__version__),
+        [-number for number in _minor(built_for["version"])],
+    )
+
+
+def _describe(fingerprint: Any) -> str:
+    wanted = fingerprint["requires"]["torch"]
+    version = wanted.get("exact") or wanted["min"] + ("" if "below" in wanted else " or later")
+    cuda = fingerprint["requires"].get("cuda_major")
+    return f"torch {version}" + (f" with CUDA {cuda}" if cuda else "")
+
+
+def _choose_build() -> str:
+    """Make the best of a merged wheel's builds the library. Return a line that lists them all."""
+    global _LIBRARY
+    paths = [os.path.normpath(os.path.join(os.path.dirname(_LIBRARY), way)) for way in _BUILDS]
+    builds = {path: _read_notes_or_refuse(path)[0] for path in paths}
+    _LIBRARY = min(builds, key=lambda path: _misfit(builds[path]))
+    return f"It has builds for: {'; '.join(map(_describe, builds.values()))}.\n"
+
+
+def _load() -> None:
+    choices = _choose_build() if _BUILDS else ""
+    fingerprint, namespaces = _read_notes_or_refuse(_LIBRARY)
     allowed = re.findall(r"[a-z0-9-]+", os.environ.get("TORCH_EXTENSION_ALLOW", "").lower())
     for code, needed, found, fix in _findings(fingerprint["requires"]):
         message = (
-            f"[{code}]: built for {needed}, but this is {found}.\n"
+            f"[{code}]: built for {needed}, but this is {found}.\n{choices}"
             f"Rebuild {__name__} in this environment, or: {fix}"
         )
         if code not in allowed:

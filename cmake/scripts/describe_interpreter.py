@@ -25,7 +25,20 @@ def pybind11_internals(torch_folder: str) -> str:
         return match[1].decode() if match else ""
 
 
+def see_through_pip_isolation() -> None:
+    """pip hides the environment that runs it, whose torch is the one that the result will meet."""
+    if "pip-build-env-" in os.environ.get("PYTHONPATH", ""):
+        # Here, because they would slow every other start.
+        import ast
+        import subprocess
+
+        script = "import sys; print(); print(ascii(sys.path[1:]))"
+        output = subprocess.check_output([sys.executable, "-E", "-c", script], text=True)
+        sys.path[:0] = ast.literal_eval(output.splitlines()[-1])
+
+
 def main() -> None:
+    see_through_pip_isolation()
     torch_folder = package_folder("torch")
     description = {
         "executable": sys.executable,

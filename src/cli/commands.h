@@ -13,13 +13,18 @@ constexpr int kBadUsage = 2;
 // An option that was not given is empty.
 struct Arguments {
   std::vector<std::string> files;
-  std::string python, torch, gpu, allow;
+  std::string python, torch, gpu, allow, kind, from, output;
   bool as_json = false;
 };
 
 int inspect(const Arguments& arguments);
 int doctor(const Arguments& arguments);
 int explain(const Arguments& arguments);
+int new_project(const Arguments& arguments);
+int merge(const Arguments& arguments);
+
+// The files are a command, whose use of torch.utils.cpp_extension is routed to the pip package.
+int run_rerouted(const Arguments& arguments);
 
 // After a link. The files are the library, and a list of what it was linked from.
 int audit(const Arguments& arguments);

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "launcher/launch.h"
 #include "launcher/lean_compile.h"
+#include "project/installation.h"
 #include "text/text.h"
 
 namespace torchext {
@@ -20,22 +21,30 @@ constexpr const char* kUsage = R"(usage: torchext inspect FILE [--json]
          will these load and run, and if not, why? Without a file: the whole environment
        torchext explain [--python EXE | --torch DIR] [--json] <LOG
          the cause of an error that is pasted or piped in
-       torchext --version | --help
+       torchext new DIR [--template ops|module|stable|libtorch] [--from URL]
+         start a project
+       torchext merge WHEEL WHEEL... -o DIR
+         join one project's wheels for several versions of torch or CUDA
+       torchext run -- COMMAND...
+         run a command, and build what it would build with torch.utils.cpp_extension
+       torchext --cmake-dir | --version | --help
 )";
 
 struct Command {
   std::string_view name;
   int (*run)(const Arguments&);
   std::size_t fewest_files, most_files;
-  std::string_view options;  // the first letter of each
+  std::string_view options;  // as getopt_long gives them
   const char* takes;
 };
 
 constexpr auto kAny = std::numeric_limits<std::size_t>::max();
-constexpr std::array<Command, 5> kCommands{{
+constexpr std::array<Command, 7> kCommands{{
     {"inspect", inspect, 1, 1, "j", "one file, and --json"},
     {"doctor", doctor, 0, kAny, "ptgj", "files, --python or --torch, --gpu and --json"},
     {"explain", explain, 0, 0, "ptj", "the log on standard input, --python or --torch, and --json"},
+    {"new", new_project, 1, 1, "kf", "one folder, --template and --from"},
+    {"merge", merge, 2, kAny, "o", "two or more wheels, and -o DIR"},
     {"audit", audit, 2, 2, "pta",
      "a library, a list of its inputs, --python or --torch, and --allow"},
     {"check-kernels", check_kernels, 1, kAny, "g", "files, and --gpu 90"},
@@ -54,22 +63,34 @@ int run(int argc, char** argv) {
   if (argc > 2 && argv[1] == std::string_view("host-compiler")) {
     return run_host_compiler({argv + 2, argv + argc});
   }
-  const std::array<option, 8> options{{{"json", no_argument, nullptr, 'j'},
-                                       {"python", required_argument, nullptr, 'p'},
-                                       {"torch", required_argument, nullptr, 't'},
-                                       {"gpu", required_argument, nullptr, 'g'},
-                                       {"allow", required_argument, nullptr, 'a'},
-                                       {"help", no_argument, nullptr, 'h'},
-                                       {"version", no_argument, nullptr, 'v'},
-                                       {}}};
+  if (argc > 1 && argv[1] == std::string_view("run")) {
+    char** command = argv + (argc > 2 && argv[2] == std::string_view("--") ? 3 : 2);
+    Arguments arguments;
+    arguments.files.assign(command, argv + argc);
+    return *command == nullptr || **command == '-' ? usage_error("run takes --, then a command")
+                                                   : run_rerouted(arguments);
+  }
+  const std::array<option, 12> options{{{"json", no_argument, nullptr, 'j'},
+                                        {"python", required_argument, nullptr, 'p'},
+                                        {"torch", required_argument, nullptr, 't'},
+                                        {"gpu", required_argument, nullptr, 'g'},
+                                        {"allow", required_argument, nullptr, 'a'},
+                                        {"template", required_argument, nullptr, 'k'},
+                                        {"from", required_argument, nullptr, 'f'},
+                                        {"output", required_argument, nullptr, 'o'},
+                                        {"cmake-dir", no_argument, nullptr, 'c'},
+                                        {"help", no_argument, nullptr, 'h'},
+                                        {"version", no_argument, nullptr, 'v'},
+                                        {}}};
   Arguments arguments;
   std::string given;
-  for (int flag = 0, index = 0;
-       (flag = getopt_long(argc, argv, "h", options.data(), &index)) != -1;) {
+  for (int flag = 0; (flag = getopt_long(argc, argv, "ho:", options.data(), nullptr)) != -1;) {
     given += static_cast<char>(flag);
     const std::string value = optarg == nullptr ? "" : optarg;
     if (optarg != nullptr && value.empty() && flag != 'a') {
-      return usage_error(concat({"--", options.at(index).name, " is empty"}));
+      const auto* empty = std::find_if(options.begin(), options.end(),
+                                       [flag](const option& known) { return known.val == flag; });
+      return usage_error(concat({"--", empty->name, " is empty"}));
     }
     switch (flag) {
       case 'j':
@@ -87,6 +108,18 @@ int run(int argc, char** argv) {
       case 'a':
         arguments.allow = value;
         break;
+      case 'k':
+        arguments.kind = value;
+        break;
+      case 'f':
+        arguments.from = value;
+        break;
+      case 'o':
+        arguments.output = value;
+        break;
+      case 'c':
+        std::cout << cmake_package_folder() << '\n';
+        return kFine;
       case 'h':
         std::cout << kUsage;
         return kFine;
@@ -112,7 +145,7 @@ int run(int argc, char** argv) {
   if (arguments.files.size() < command->fewest_files ||
       arguments.files.size() > command->most_files ||
       given.find_first_not_of(command->options) != std::string::npos ||
-      (contains(given, "p") && contains(given, "t"))) {
+      (contains(given, "p") && contains(given, "t")) || (name == "merge" && given.empty())) {
     return usage_error(name + " takes " + command->takes);
   }
   return command->run(arguments);

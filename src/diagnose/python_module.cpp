@@ -26,7 +26,7 @@ void check_init_function(const Subject& subject, Findings& findings) {
   // torch.ops.load_library does not mind a library's name.
   const bool may_be_op_library =
       starts_with(file, "lib") || contains(subject.library.symbols.names(), "_ZN5torch7Library");
-  if (fingerprint || (!other.empty() && !may_be_op_library)) {
+  if ((fingerprint && !fingerprint->may_be_ops) || (!other.empty() && !may_be_op_library)) {
     findings.push_back({Code::kPythonAbi,
                         concat({"Python would call ", wanted, ", but it defines ",
                                 other.empty() ? "no PyInit_ function" : other, "."}),

@@ -56,6 +56,7 @@ std::optional<Fingerprint> read_fingerprint(const ElfFile& elf) {
   try {
     take(all, "name", fingerprint.name);
     take(all, "kind", fingerprint.kind);
+    take(all, "may_be_ops", fingerprint.may_be_ops);
     take(field(all, "cuda"), "subsets", fingerprint.architecture_subsets);
     take(field(needs, "torch"), "min", fingerprint.torch_min);
     take(field(needs, "torch"), "below", fingerprint.torch_below);

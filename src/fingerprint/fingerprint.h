@@ -13,6 +13,7 @@ namespace torchext {
 // What the checks need of it. A requirement that is empty or absent always holds.
 struct Fingerprint {
   std::string name, kind;
+  bool may_be_ops = false;
   std::string torch_min, torch_below, torch_exact;
   std::optional<bool> cxx11_abi;
   unsigned cuda_major = 0;

@@ -243,6 +243,7 @@ def test_modules_import_with_a_loader_without_one_and_on_the_stable_abi(stand_in
     torch_add_extension(usual PYTHON_MODULE SOURCES native_module.cpp)
     torch_add_extension(bare PYTHON_MODULE NO_LOADER SOURCES native_module.cpp)
     torch_add_extension(stable PYTHON_MODULE USE_SABI 3.8 SOURCES native_module.cpp)
+    torch_add_extension(both PYTHON_MODULE USE_SABI 3.8 STABLE_ABI 2.10 SOURCES native_module.cpp)
     """)
     package = project.make().build_dir / "pkg"
     code = "from pkg import usual, bare, stable; print(usual.answer, bare.answer, stable.answer)"
@@ -252,6 +253,12 @@ def test_modules_import_with_a_loader_without_one_and_on_the_stable_abi(stand_in
     assert fingerprint(package / "libstable.so")["requires"]["python"] == {"min": "3.8"}
     assert "abi" in fingerprint(package / "libusual.so")["requires"]["python"]
     assert "libtorch_python.so" not in inspect(package / "libstable.so")["binary"]["needed"]
+    assert fingerprint(package / "libboth.so")["requires"] == {
+        "python": {"min": "3.8"},
+        "torch": {"min": "2.10"},
+    }
+    later = stand_in("later", version="2.14.0")
+    assert later.run("from pkg import both; print(both.answer)", project.build_dir) == "42\n"
 
 
 def test_a_leftover_binary_that_would_win_the_import_stops_the_build(project):

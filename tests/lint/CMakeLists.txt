@@ -11,11 +11,17 @@ file(
   "${root}/bench/*.cpp"
   "${root}/cmake/*.cpp"
   "${root}/examples/*.cpp"
+  "${root}/templates/*.cpp"
   "${root}/tests/*.cpp"
 )
 torch_add_extension(everything PYTHON_MODULE NO_TESTS SOURCES ${sources})
-configure_file("${root}/src/python/scripts.h.in" python/scripts.h @ONLY)
-target_include_directories(everything PRIVATE "${root}/src" "${PROJECT_BINARY_DIR}")
+configure_file("${root}/src/python/scripts.h.in" generated/python/scripts.h @ONLY)
+include(GNUInstallDirs)
+include("${root}/src/project/Embed.cmake")
+target_include_directories(
+  everything
+  PRIVATE "${root}/src" "${root}/templates/ops/csrc" "${PROJECT_BINARY_DIR}/generated"
+)
 target_compile_definitions(
   everything
   PRIVATE NAME="name" TORCHEXT_VERSION="0" TORCHEXT_NAME="name" TORCHEXT_ARCHITECTURES="sm_90"

@@ -17,7 +17,7 @@ int describe(const std::string&) { return 1; }
 std::string demangle(const char* name) { return name; }
 }
 """
-OTHERS = ["torch", "torch_cpu", "torch_python", "c10_cuda", "torch_cuda"]
+OTHERS = ["torch_cpu", "torch", "torch_python", "c10_cuda", "torch_cuda"]
 
 PACKAGE = """import ctypes, types
 from . import version
@@ -37,6 +37,7 @@ def compile_libraries(folder):
     key = write(folder / "key.c", 'const char* key = "__pybind11_internals_v11_system_abi__";')
     for name in OTHERS:
         needs = ["-Wl,--no-as-needed,-rpath,$ORIGIN", folder / "c10-1.so"]
+        needs += [folder / "libtorch_cpu.so"] * (name == "torch")
         run(
             "cc",
             "-shared",

@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/Locate.cmake")
+include("${_torchext_installed}/TorchExtensionConfig.cmake")

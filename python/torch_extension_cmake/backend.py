@@ -1,0 +1,53 @@
+"""scikit-build-core's backend, whose wheels also pin the torch that their binaries require.
+
+There is no prepare_metadata hook: the pin is known only after the build, and pip must see it.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from scikit_build_core import build as _scikit_build
+from scikit_build_core.build import (
+    build_sdist,
+    get_requires_for_build_editable,
+    get_requires_for_build_sdist,
+    get_requires_for_build_wheel,
+)
+
+from ._wheel import Wheel
+
+__all__ = [
+    "build_editable",
+    "build_sdist",
+    "build_wheel",
+    "get_requires_for_build_editable",
+    "get_requires_for_build_sdist",
+    "get_requires_for_build_wheel",
+]
+
+
+def _pinned(folder: str, name: str) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        wheel = Wheel(Path(folder, name), Path(scratch, "unpacked"))
+        wheel.pin_torch(wheel.own_specifiers())
+        shutil.copyfile(wheel.pack(Path(scratch, "packed")), wheel.file)
+    return name
+
+
+def build_wheel(
+    wheel_directory: str, config_settings: Any = None, metadata_directory: str | None = None
+) -> str:
+    # No rebuild will follow, so precompiled headers would be wasted.
+    os.environ.setdefault("TORCH_EXTENSION_CACHE_MB", "0")
+    return _pinned(wheel_directory, _scikit_build.build_wheel(wheel_directory, config_settings))
+
+
+def build_editable(
+    wheel_directory: str, config_settings: Any = None, metadata_directory: str | None = None
+) -> str:
+    return _pinned(wheel_directory, _scikit_build.build_editable(wheel_directory, config_settings))
