@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from cases import REAL, SMALL, Case
+from cases import DOWNLOADS, REAL, SMALL, Case
 from routes import ROUTES, Commands
 
 CASES = {**SMALL, **REAL}
@@ -126,9 +126,7 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-edit", dest="edit", action="store_false")
-    parser.add_argument(
-        "--downloads", type=Path, default=Path.home() / ".cache/torchextension/envs/sdists"
-    )
+    parser.add_argument("--downloads", type=Path, default=DOWNLOADS)
     arguments = parser.parse_args()
 
     for name in arguments.cases:

@@ -10,6 +10,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 INPUTS = Path(__file__).resolve().parent / "inputs"
+DOWNLOADS = Path.home() / ".cache/torchextension/envs/sdists"
+
+
+def download(requirement: str, downloads: Path, python: object = sys.executable) -> Path:
+    """A project's sdist, fetched once. `python` needs torch, to run its setup.py."""
+    place = downloads / requirement
+    if not list(place.glob("*.tar.gz")):
+        options = ["--quiet", "--no-deps", "--no-binary", ":all:", "--no-build-isolation"]
+        pip = [str(python), "-m", "pip", "download", *options, "--dest", str(place)]
+        subprocess.run([*pip, requirement], check=True)
+    return next(place.glob("*.tar.gz"))
 
 
 @dataclass
@@ -27,12 +38,7 @@ class Case:
             shutil.copytree(INPUTS, folder)
             return
         folder.parent.mkdir(parents=True, exist_ok=True)
-        place = downloads / self.sdist
-        if not list(place.glob("*.tar.gz")):
-            options = ["--quiet", "--no-deps", "--no-binary", ":all:", "--no-build-isolation"]
-            pip = [str(python), "-m", "pip", "download", *options, "--dest", str(place)]
-            subprocess.run([*pip, self.sdist], check=True)
-        with tarfile.open(next(place.glob("*.tar.gz"))) as archive:
+        with tarfile.open(download(self.sdist, downloads, python)) as archive:
             archive.extractall(folder.parent, filter="data")
             (folder.parent / archive.getnames()[0].split("/")[0]).rename(folder)
 

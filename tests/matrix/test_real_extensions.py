@@ -2,8 +2,9 @@
 
 import os
 import shutil
-import tarfile
 from pathlib import Path
+
+from cases import REAL as CASES
 
 from support import ENVS, ROOT, fingerprint, run, write
 from support.project import Project
@@ -13,18 +14,12 @@ SDISTS = Path(os.environ.get("TORCHEXT_SDISTS", ENVS / "sdists"))
 PYTHON = os.environ.get("TORCHEXT_TEST_PYTHON", ENVS / "pip-2.11/bin/python")
 
 
-def build(name, version, folder):
-    stem = f"{name.replace('-', '_')}-{version}"
-    if not (SDISTS / f"{stem}.tar.gz").exists():
-        options = ["--no-deps", "--no-binary", name, "--no-build-isolation", "--dest", SDISTS]
-        run(PYTHON, "-m", "pip", "download", *options, f"{name}=={version}")
-    with tarfile.open(SDISTS / f"{stem}.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
-
+def build(name, folder):
+    CASES[name].copy_sources(folder / name, SDISTS, PYTHON)
     recipe = REAL / name / "CMakeLists.txt"
     assert len(recipe.read_text().splitlines()) <= 25
-    shutil.copy(recipe, folder / stem)
-    project = Project(folder, f"-DPython_EXECUTABLE={PYTHON}", source=folder / stem)
+    shutil.copy(recipe, folder / name)
+    project = Project(folder, f"-DPython_EXECUTABLE={PYTHON}", source=folder / name)
     project.configure("-DTORCH_CUDA_ARCH_LIST=9.0")
     project.build("--parallel", str(os.cpu_count()))
     return project
@@ -35,7 +30,7 @@ def python(project, *arguments):
 
 
 def test_torchsort(tmp_path):
-    project = build("torchsort", "0.1.10", tmp_path)
+    project = build("torchsort", tmp_path)
     outcomes = project.ctest()
     assert outcomes["isotonic_cpu.load"] == outcomes["isotonic_cuda.load"] == "passed"
     library = project.source / "torchsort/libisotonic_cuda.so"
@@ -48,7 +43,7 @@ def test_torchsort(tmp_path):
 
 
 def test_torch_scatter(tmp_path):
-    project = build("torch-scatter", "2.1.2", tmp_path)
+    project = build("torch-scatter", tmp_path)
     outcomes = project.ctest()
     assert [result for name, result in outcomes.items() if ".load" in name] == ["passed"] * 4
     library = project.source / "torch_scatter/_scatter_cuda.so"
@@ -57,7 +52,7 @@ def test_torch_scatter(tmp_path):
 
 
 def test_causal_conv1d(tmp_path):
-    project = build("causal-conv1d", "1.7.0", tmp_path)
+    project = build("causal-conv1d", tmp_path)
     assert project.ctest()["causal_conv1d_cuda.load"] == "passed"
     library = project.source / "libcausal_conv1d_cuda.so"
     assert fingerprint(library)["cuda"]["architectures"] == ["sm_90"]

@@ -1,0 +1,220 @@
+"""`load` and `load_inline`, with torch's arguments."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import importlib
+import importlib.util
+import inspect
+import json
+import os
+import re
+import shlex
+import sys
+import threading
+from pathlib import Path
+from typing import Any, Callable, Sequence
+
+import torch
+
+from ._cmake import TORCH_FOLDER, BuildError, circumstances, is_supported
+from ._jit_cache import Entry
+from ._paths import anchored, cache_folder, digest, plain_path
+from ._target import Target
+from ._torchs_cuda import edits_to_common_nvcc_flags, settings_for_visible_gpus
+
+_loaded: dict[Path, Any] = {}
+_loading = threading.RLock()
+
+
+def _as_list(value: Any) -> list[str]:
+    return [os.fspath(one) for one in ([value] if isinstance(value, (str, Path)) else value or [])]
+
+
+def _split(flag: str) -> list[str]:
+    """torch hands these to a shell. A flag is split or unquoted only if it counts on that."""
+    is_text = re.match(r"""-D[^= ]*=(?!\\"|'").*['"]""", flag)
+    try:
+        words = shlex.split(flag)
+    except ValueError:
+        return [flag]
+    are_arguments = all(
+        word.startswith("-") or re.fullmatch(r"--?[A-Za-z-]+", previous) or os.path.exists(word)
+        for previous, word in zip(words, words[1:])
+    )
+    is_path = os.path.exists(re.sub(r"^-[IL]|^-.*[,=]", "", flag))
+    return words if are_arguments and not is_text and not is_path else [flag]
+
+
+def _flags(flags: Any) -> list[str]:
+    return anchored([word for flag in _as_list(flags) for word in _split(flag.strip())])
+
+
+def _hand_over(name: str, function: Any, arguments: dict[str, Any]) -> Any:
+    """Defaults are left out, since an older torch lacks some of the parameters."""
+    defaults = inspect.signature(function).parameters
+    given = {key: value for key, value in arguments.items() if value is not defaults[key].default}
+    torchs = getattr(importlib.import_module("torch.utils.cpp_extension"), name)
+    return getattr(torchs, "torchs_own", torchs)(**given)
+
+
+def _open(library: Path, name: str, is_module: bool) -> Any:
+    """Through the generated loader, which checks the fingerprint."""
+    with _loading:
+        if library not in _loaded:
+            # Python and pybind11 both remember a module by its full name.
+            full_name = f"{name}_v{len(_loaded)}.{name}" if name in sys.modules else name
+            spec = importlib.util.spec_from_file_location(
+                full_name, library.with_name(f"{name}.py")
+            )
+            assert spec and spec.loader
+            spec.loader.exec_module(importlib.util.module_from_spec(spec))
+            _loaded[library] = sys.modules[full_name] if is_module else str(library)
+        return _loaded[library]
+
+
+def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str, str]) -> Any:
+    name, is_module = arguments["name"], arguments["is_python_module"]
+    is_program = arguments.get("is_standalone", False)
+    if is_module and is_program:
+        raise ValueError("is_standalone needs is_python_module=False")
+    if not re.fullmatch(r"\w[\w-]*", name, re.ASCII):
+        raise ValueError(f"{name!r} cannot name an extension: give an identifier")
+    for file in files:
+        if not os.path.isfile(file):
+            raise FileNotFoundError(f"the source {file} of {name} does not exist")
+
+    own_folder = arguments["build_directory"]
+    folders = _as_list(arguments["extra_include_paths"])
+    folders += _as_list(texts and own_folder)
+    link_flags = _flags(arguments["extra_ldflags"])
+    if torch.__version__ < "2.7":
+        folders.append(f"{TORCH_FOLDER}/include/THC")
+    if cudnn := os.environ.get("CUDNN_HOME") or os.environ.get("CUDNN_PATH"):
+        folders.append(f"{cudnn}/include")
+        link_flags.append(f"-L{cudnn}/lib64")
+    includes = [f"-I{plain_path(folder)}" for folder in folders]
+    cxx_flags = includes + _flags(arguments["extra_cflags"])
+    cuda_flags = includes + edits_to_common_nvcc_flags() + _flags(arguments["extra_cuda_cflags"])
+    target = Target(
+        name=name,
+        kind="program" if is_program else "module" if is_module else "ops",
+        sources=[*map(os.path.abspath, files), *texts],
+        flags={"CXX": cxx_flags, "CUDA": cuda_flags},
+        link_flags=link_flags,
+        links_cuda=bool(arguments["with_cuda"]),
+    )
+
+    settings = settings_for_visible_gpus([target])
+    root = os.environ.get("TORCH_EXTENSIONS_DIR") or cache_folder("jit")
+    key = digest([circumstances(), settings, dataclasses.asdict(target)])
+    folder = Path(own_folder or Path(root, name), key).absolute()
+    target.sources = [str(folder / source) for source in target.sources]
+    try:
+        result = Entry(folder, target, texts).result(settings, arguments["verbose"])
+    except BuildError as error:
+        raise RuntimeError(f"Error building extension '{name}':\n{error}") from None
+    if own_folder:
+        _link_as(result, Path(own_folder, name if is_program else f"{name}.so"))
+    return str(result) if is_program else _open(result, name, is_module)
+
+
+def _link_as(result: Path, path: Path) -> None:
+    """Callers who name the folder may look there for the file that torch would have made."""
+    if not path.exists() or not path.samefile(result):
+        draft = result.with_name(f"draft-{os.getpid()}-{threading.get_ident()}")
+        os.link(result, draft)  # A copy would load as a second library.
+        draft.replace(path)
+
+
+def _in_this_torchs_order(function: Callable[..., Any]) -> Callable[..., Any]:
+    """torch 2.7 put its SYCL parameters between the others."""
+    if torch.__version__ >= "2.7":
+        return function
+    names = [name for name in inspect.signature(function).parameters if "sycl" not in name]
+
+    @functools.wraps(function)
+    def call(*positional: Any, **named: Any) -> Any:
+        return function(**dict(zip(names, positional)), **named)
+
+    return call
+
+
+@_in_this_torchs_order
+def load(
+    name: str,
+    sources: str | Sequence[str],
+    extra_cflags: Sequence[str] | None = None,
+    extra_cuda_cflags: Sequence[str] | None = None,
+    extra_sycl_cflags: Sequence[str] | None = None,
+    extra_ldflags: Sequence[str] | None = None,
+    extra_include_paths: Sequence[str] | None = None,
+    build_directory: str | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    is_standalone: bool = False,
+    keep_intermediates: bool = True,
+) -> Any:
+    """Build the files if need be, and return the module, or the path of the library or program."""
+    arguments = dict(locals())
+    files = _as_list(sources)
+    if not is_supported() or with_sycl or any(file.endswith(".sycl") for file in files):
+        return _hand_over("load", load, arguments)
+    return _build_and_load(arguments, files, {})
+
+
+def _bindings(functions: Any, translates_errors: bool, gil_not_used: bool) -> list[str]:
+    if functions is None:
+        return []
+    if not isinstance(functions, dict):
+        functions = {function: function for function in _as_list(functions)}
+    wrap = "torch::wrap_pybind_function" if translates_errors else ""
+    definitions = [
+        f'  m.def("{name}", {wrap}({name}), {json.dumps(text, ensure_ascii=False)});'
+        for name, text in functions.items()
+    ]
+    option = ", pybind11::mod_gil_not_used()" if gil_not_used else ""
+    return [f"PYBIND11_MODULE(TORCH_EXTENSION_NAME, m{option}) {{", *definitions, "}"]
+
+
+@_in_this_torchs_order
+def load_inline(
+    name: str,
+    cpp_sources: str | Sequence[str],
+    cuda_sources: str | Sequence[str] | None = None,
+    sycl_sources: str | Sequence[str] | None = None,
+    functions: str | Sequence[str] | dict[str, str] | None = None,
+    extra_cflags: Sequence[str] | None = None,
+    extra_cuda_cflags: Sequence[str] | None = None,
+    extra_sycl_cflags: Sequence[str] | None = None,
+    extra_ldflags: Sequence[str] | None = None,
+    extra_include_paths: Sequence[str] | None = None,
+    build_directory: str | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    with_pytorch_error_handling: bool = True,
+    keep_intermediates: bool = True,
+    use_pch: bool = False,
+    no_implicit_headers: bool = False,
+    gil_not_used: bool = False,
+) -> Any:
+    """`load` for sources that are given as text. Headers are precompiled whatever use_pch says."""
+    arguments = dict(locals())
+    if not is_supported() or with_sycl or sycl_sources:
+        return _hand_over("load_inline", load_inline, arguments)
+
+    def text(headers: list[str], parts: list[str]) -> str:
+        includes = [f"#include <{header}>" for header in headers if not no_implicit_headers]
+        return "\n".join([*includes, *parts, ""])
+
+    bindings = _bindings(functions, with_pytorch_error_handling, gil_not_used)
+    texts = {"main.cpp": text(["torch/extension.h"], _as_list(cpp_sources) + bindings)}
+    if cuda_sources:
+        headers = ["torch/types.h", "cuda.h", "cuda_runtime.h"]
+        texts["cuda.cu"] = text(headers, _as_list(cuda_sources))
+    return _build_and_load(arguments, [], texts)
