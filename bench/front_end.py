@@ -91,7 +91,7 @@ def main() -> None:
     parser.add_argument("--jit-rounds", type=int, default=3)
     arguments = parser.parse_args()
 
-    for flags in [[], ["-O3"]] if arguments.jit_rounds else []:
+    for flags in [[], ["-O0"], ["-O3"]] if arguments.jit_rounds else []:
         time_load_inline(flags, arguments.jit_rounds)
     ratios = []
     for requirement in arguments.sdists:

@@ -20,9 +20,8 @@ from ._target import Target
 _SETTINGS = """CC CXX CUDACXX CUDAHOSTCXX CUDA_HOME CUDA_PATH
 CUDAToolkit_ROOT CUDAARCHS TORCH_CUDA_ARCH_LIST TORCH_EXTENSION_CUDA TORCH_EXTENSION_LEAN_HEADERS
 NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CPATH CPLUS_INCLUDE_PATH"""
-_UNSET = ["BUILD_TYPE", "C_FLAGS", "CXX_FLAGS", "CUDA_FLAGS"] + [
-    f"{kind}_LINKER_FLAGS" for kind in ["EXE", "MODULE", "SHARED"]
-]
+# CMake would take these too, where torch's build does not, or has them from setuptools already.
+_IGNORED = {"CFLAGS", "CXXFLAGS", "CUDAFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE"}
 TORCH_FOLDER = os.path.dirname(os.path.abspath(torch.__file__))
 
 
@@ -102,14 +101,11 @@ class Build:
                 str(self.folder),
                 "-G",
                 "Ninja",
-                "--no-warn-unused-cli",
             ],
             f"-DCMAKE_MAKE_PROGRAM={_program('ninja')}",
             f"-DTorchExtension_DIR={prefix() / 'share/cmake/TorchExtension'}",
             f"-DPython_EXECUTABLE={sys.executable}",
             f"-DTorch_ROOT={TORCH_FOLDER}",
-            # torch's build takes none of these from the environment.
-            *[f"-DCMAKE_{name}=" for name in _UNSET],
             "-UTORCH_EXTENSION_CUDA",
             *settings,
         )
@@ -125,8 +121,9 @@ class Build:
 
     def _call(self, *command: str) -> None:
         lines = []
+        env = {name: value for name, value in os.environ.items() if name not in _IGNORED}
         with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+            command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
         ) as process:
             for line in process.stdout or []:
                 lines.append(line)

@@ -7,5 +7,6 @@ from torch_discounted_cumsum import discounted_cumsum_right
 
 values, steps = torch.randn(3, 10), torch.arange(10.0)
 expected = values @ torch.tril(0.9 ** (steps[:, None] - steps))
-torch.testing.assert_close(discounted_cumsum_right(values, 0.9), expected)
+# A discount for each row: given one for all, the package reads past its end.
+torch.testing.assert_close(discounted_cumsum_right(values, torch.full((3,), 0.9)), expected)
 print("matches on cpu")
