@@ -97,12 +97,12 @@ def merged(shop, tmp_path_factory):
     return next(folder.glob("merged/*.whl"))
 
 
-def changed(wheel, folder, shop, name, edit):
+def changed(wheel, folder, shop, edit):
     run(shop.user.python, "-m", "wheel", "unpack", wheel, "-d", folder)
     (root,) = folder.iterdir()
-    write(root / name, edit)
+    edit(root)
     run(shop.user.python, "-m", "wheel", "pack", root, "-d", folder)
-    return folder / wheel.name
+    return next(folder.glob("*.whl"))
 
 
 def test_pip_refuses_a_wheel_for_another_torch(shop):
@@ -170,28 +170,41 @@ def test_a_cuda_torch_gets_the_cuda_build_though_both_fit(shop, tmp_path):
     assert ".builds/1/" in shop.torch("2.11.0").run(code, tmp_path / "site")
 
 
-def test_refusals_name_the_cause_and_write_nothing(shop, merged, tmp_path):
-    first, second = shop.wheel("2.9.1"), shop.wheel("2.11.0")
-    with zipfile.ZipFile(tmp_path / "huge-1-py3-none-any.whl", "w") as huge:
+@pytest.fixture(scope="module")
+def unfit(shop, merged, package_wheel, tmp_path_factory):
+    """Wheels that cannot be merged with the one for torch 2.9, by the words of the refusal."""
+    folder, good = tmp_path_factory.mktemp("unfit"), shop.wheel("2.11.0")
+    with zipfile.ZipFile(folder / "huge-1-py3-none-any.whl", "w") as huge:
         huge.writestr("zeros", "")
         huge.infolist()[0].file_size = 17 << 30
-    cases = {
-        "more than their extensions: two_ways/__init__.py": changed(
-            second, tmp_path / "a", shop, "two_ways/__init__.py", "# edited"
+    return {
+        "their extensions: two_ways/__init__.py": changed(
+            good, folder / "a", shop, lambda root: write(root / "two_ways/__init__.py", "# edited")
         ),
-        "more than their extensions: two_ways/new.py": changed(
-            second, tmp_path / "b", shop, "two_ways/new.py", ""
+        "their extensions: two_ways/new.py": changed(
+            good, folder / "b", shop, lambda root: write(root / "two_ways/new.py", "")
         ),
         "has no loader": shop.wheel("2.11.0", keywords="NO_LOADER"),
         "outside the wheel": shop.wheel("2.11.0", neighbour="other"),
-        "for the same torch": first,
+        "for the same torch": shop.wheel("2.9.1"),
         "merged already": merged,
-        "not a readable wheel": write(tmp_path / second.name, "text"),
-        "No such file": tmp_path / "absent.whl",
-        "more than 16 GiB": tmp_path / "huge-1-py3-none-any.whl",
+        "holds no library": package_wheel,
+        "one version of one project": changed(
+            good,
+            folder / "c",
+            shop,
+            lambda root: (root / "two_ways-1.0.dist-info").rename(root / "two_ways-2.0.dist-info"),
+        ),
+        "not a readable wheel": write(folder / good.name, "text"),
+        "No such file": folder / "absent.whl",
+        "more than 16 GiB": folder / "huge-1-py3-none-any.whl",
     }
-    for words, other in cases.items():
-        assert words in shop.merge(first, other, into=tmp_path / "out", status=2)
+
+
+@pytest.mark.parametrize("case", range(11))
+def test_a_refusal_names_the_cause_and_writes_nothing(case, shop, unfit, tmp_path):
+    words, other = list(unfit.items())[case]
+    assert words in shop.merge(shop.wheel("2.9.1"), other, into=tmp_path / "out", status=2)
     assert not (tmp_path / "out").exists()
 
 
