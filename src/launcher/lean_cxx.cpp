@@ -91,7 +91,7 @@ ChildResult compile_text(const CompileCommand& command, Words options, std::stri
   }
   ChildResult result =
       write_text(file, text)
-          ? run_child(command.with(options + Words{"-pipe", "-c", file, "-o", command.object}))
+          ? run_child(command.with(options + Words{"-c", file, "-o", command.object}))
           : ChildResult{1, ""};
   std::remove(file.c_str());
   result.status = has_doubtful_warning(result.output, is_clang) ? 1 : result.status;
