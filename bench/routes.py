@@ -51,8 +51,8 @@ def find_package_torch(case: Case, folder: Path, prefix: Path) -> tuple[Commands
     assert spec and spec.origin, "this interpreter has no torch"
     torch = Path(spec.origin).parent
     body = (
-        "find_package(Torch REQUIRED)\nfind_package(Python REQUIRED Development.Module)\n"
-        + case.cmake_settings()
+        "find_package(Python REQUIRED Interpreter Development.Module)\n"
+        "find_package(Torch REQUIRED)\n" + case.cmake_settings()
     )
     for name, sources in case.extensions.items():
         body += (
