@@ -94,14 +94,9 @@ class Build:
             settings += ("-DCMAKE_CUDA_FLAGS=-allow-unsupported-compiler",)
         self._call(
             _program("cmake"),
-            *[
-                "-S",
-                str(self.source),
-                "-B",
-                str(self.folder),
-                "-G",
-                "Ninja",
-            ],
+            f"-S{self.source}",
+            f"-B{self.folder}",
+            "-GNinja",
             f"-DCMAKE_MAKE_PROGRAM={_program('ninja')}",
             f"-DTorchExtension_DIR={prefix() / 'share/cmake/TorchExtension'}",
             f"-DPython_EXECUTABLE={sys.executable}",

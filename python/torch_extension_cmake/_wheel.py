@@ -27,8 +27,10 @@ def _run(*command: object) -> str:
 
 
 def _is_library(path: Path) -> bool:
+    if ".so" not in path.name:
+        return False
     with path.open("rb") as file:
-        return ".so" in path.name and file.read(5) == b"\x7fELF\x02"
+        return file.read(5) == b"\x7fELF\x02"
 
 
 def _minor(version: str) -> tuple[int, int]:
