@@ -53,9 +53,6 @@ class Job {
         uses_torch_(may_include_torch(command_)) {}
 
   int run() {
-    if (uses_torch_ && !command_.is_cuda) {
-      usleep(30000);  // CUDA files take longest, so those that start with this one go first.
-    }
     const bool tries_lean =
         command_.may_be_lean && uses_torch_ && history_.full_compiles_to_go == 0;
     const auto lean = tries_lean ? compile_with_retry(/*lean=*/true) : std::nullopt;
@@ -103,14 +100,23 @@ class Job {
     return result;
   }
 
+  // The longest compile should start first. That is usually the largest CUDA file.
+  std::uint32_t rank() const {
+    constexpr std::size_t kLargest = 1U << 24U;
+    return !uses_torch_ ? 0
+                        : std::min(read_text(command_.source).size() + 1, kLargest) +
+                              (command_.is_cuda ? kLargest : 0);
+  }
+
   std::optional<ChildResult> compile(bool lean, std::size_t megabytes) {
+    const std::size_t threads = command_.is_cuda ? set_nvcc_threads(megabytes) : 1;
+    const Need need{megabytes * threads, rank(), threads > 1};
     if (lean && !command_.is_cuda) {
-      return compile_lean_cxx(command_, megabytes);
+      return compile_lean_cxx(command_, need);
     }
     std::optional<Slot> slot;
     if (!compiles_elsewhere(command_)) {
-      slot.emplace(command_.lock_file,
-                   megabytes * (command_.is_cuda ? set_nvcc_threads(megabytes) : 1));
+      slot.emplace(command_.lock_file, need);
     }
     return lean ? compile_lean_cuda(command_) : run_child(command_.with(command_.options));
   }

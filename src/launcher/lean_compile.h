@@ -4,12 +4,16 @@
 #include <optional>
 
 #include "launcher/command.h"
+#include "launcher/slot.h"
 #include "system/child.h"
 
 namespace torchext {
 
+// Fewer garbage collections: a seventh less time for a quarter more memory, and the same code.
+constexpr const char* kGccCollectsLess = "--param=ggc-min-heapsize=320000";
+
 // Each gives nothing if it cannot serve this command.
-std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, std::size_t megabytes);
+std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, const Need& need);
 std::optional<ChildResult> compile_lean_cuda(const CompileCommand& command);
 
 // Stands in for nvcc's host compiler, whose command line this is, and prunes what it preprocesses.

@@ -40,6 +40,11 @@ std::string write_stand_in(const std::string& compiler, const std::string& spare
   return "";
 }
 
+bool is_gcc(const std::string& compiler) {
+  const std::string name = "-" + name_of(real_path(compiler));
+  return contains(name, "-g++") || contains(name, "-gcc") || contains(name, "-gnu-c++");
+}
+
 }  // namespace
 
 std::optional<ChildResult> compile_lean_cuda(const CompileCommand& command) {
@@ -63,6 +68,9 @@ std::optional<ChildResult> compile_lean_cuda(const CompileCommand& command) {
 }
 
 int run_host_compiler(const Words& command) {
+  if (std::find(command.begin(), command.end(), "-c") != command.end() && is_gcc(command[0])) {
+    become(Words{command[0], kGccCollectsLess} + Words(command.begin() + 1, command.end()));
+  }
   const std::string& output = command.back();
   if (std::find(command.begin(), command.end(), "-E") == command.end() ||
       !(ends_with(output, ".cpp1.ii") || ends_with(output, ".cpp4.ii"))) {

@@ -6,7 +6,6 @@
 #include "bytes/mapped_file.h"
 #include "launcher/lean_compile.h"
 #include "launcher/precompiled.h"
-#include "launcher/slot.h"
 #include "system/environment.h"
 #include "system/files.h"
 #include "text/text.h"
@@ -86,8 +85,7 @@ ChildResult compile_text(const CompileCommand& command, Words options, std::stri
   if (is_clang) {
     options.emplace_back("-Wno-unused-command-line-argument");
   } else {
-    // Fewer garbage collections: a seventh less time for a quarter more memory, and the same code.
-    options.insert(options.begin(), "--param=ggc-min-heapsize=320000");
+    options.insert(options.begin(), kGccCollectsLess);
   }
   ChildResult result =
       write_text(file, text)
@@ -108,13 +106,13 @@ bool compiles_elsewhere(const CompileCommand& command) {
          (contains(names, "distcc") || contains(names, "icecc") || uses_sccache(command));
 }
 
-std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, std::size_t megabytes) {
+std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, const Need& need) {
   if (needs_whole_source(command)) {
     return std::nullopt;
   }
   const bool is_first_build = !is_file(command.object);
   std::optional<Slot> slot(std::in_place, command.lock_file,
-                           compiles_elsewhere(command) ? 256 : megabytes);
+                           compiles_elsewhere(command) ? Need{256} : need);
   const std::string preprocessed = command.object + ".ii";
   const ChildResult preprocessing =
       run_child((only_serves_compiles(command) ? command.compiler : command.with({})) +

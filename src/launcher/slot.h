@@ -1,15 +1,23 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace torchext {
+
+// What a compile asks of the machine.
+struct Need {
+  std::size_t megabytes = 0;
+  std::uint32_t rank = 0;  // of those that wait, the highest goes first
+  bool has_threads = false;
+};
 
 // One core and some memory, out of what the compiles of a build share. They are locked bytes of a
 // file, so the kernel takes them back however the process ends.
 class Slot {
  public:
   // Waits for them. A need beyond the machine's memory waits until nothing else runs.
-  Slot(const std::string& lock_file, std::size_t megabytes);
+  Slot(const std::string& lock_file, const Need& need);
   ~Slot();
   Slot(const Slot&) = delete;
   Slot& operator=(const Slot&) = delete;

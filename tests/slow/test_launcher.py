@@ -1,12 +1,11 @@
 """The compiler launcher, with a made-up torch of a few lines."""
 
-import concurrent.futures
 import os
 import time
 
 import pytest
 
-from support import TORCHEXT, fingerprint, run, write
+from support import fingerprint, run, write
 
 HEADER = """namespace at {
 inline int first() { return 1; }
@@ -115,51 +114,6 @@ def test_a_rule_launcher_moves_behind_ours(torch, project_on):
     project.configure("-DFULL=0")
     commands = project.build("--verbose")
     assert commands.count("ccache /") == commands.count("-- ccache /") == 2
-
-
-def launch(tmp_path, compiler, name="a", env=None, status=0):
-    command = [compiler, "-o", f"{name}.o", "-c", write(tmp_path / f"{name}.cpp", "")]
-    return run(
-        TORCHEXT,
-        "launch",
-        f"--lock={tmp_path}/lock",
-        "--",
-        *command,
-        cwd=tmp_path,
-        env=env,
-        status=status,
-    )
-
-
-COUNT_RUNNING = (
-    '#!/bin/sh\ntouch "$2.running"; sleep 0.15; ls | grep -c running; sleep 0.05; rm "$2.running"\n'
-)
-
-
-def most_at_once(tmp_path, env=None):
-    compiler = write(tmp_path / "compiler", COUNT_RUNNING, executable=True)
-    with concurrent.futures.ThreadPoolExecutor(6) as pool:
-        return max(pool.map(lambda name: int(launch(tmp_path, compiler, name, env)), "abcdef"))
-
-
-def test_compiles_share_the_cores_and_the_memory(tmp_path):
-    assert most_at_once(tmp_path) <= len(os.sched_getaffinity(0))
-    assert most_at_once(tmp_path, {"MAX_JOBS": 1}) == 1
-    for name in "abcdef":
-        write(tmp_path / f"{name}.o.history", "9000000 0")
-    assert most_at_once(tmp_path) == 1
-
-
-def test_a_killed_compiler_gets_one_more_try(tmp_path):
-    once = write(
-        tmp_path / "once",
-        "#!/bin/sh\n[ -e tried ] || { touch tried; kill -9 $$; }\n",
-        executable=True,
-    )
-    assert "was killed, probably for lack of memory" in launch(tmp_path, once)
-    always = write(tmp_path / "always", "#!/bin/sh\nkill -9 $$\n", executable=True)
-    assert launch(tmp_path, always, status=137).count("was killed") == 1
-    assert "No such file or directory: /no/compiler" in launch(tmp_path, "/no/compiler", status=127)
 
 
 def wait_until_idle(cache):

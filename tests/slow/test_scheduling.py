@@ -1,0 +1,91 @@
+"""When the launcher starts each compile, with scripts for compilers."""
+
+import concurrent.futures
+import contextlib
+import os
+import time
+
+import pytest
+
+from support import TORCHEXT, run, write
+
+
+def launch(tmp_path, compiler, name="a.cpp", env=None, status=0, text="", options=()):
+    command = [compiler, *options, "-o", f"{name}.o", "-c", write(tmp_path / name, text)]
+    own = [f"--lock={tmp_path}/lock", *(["--cuda"] if name.endswith(".cu") else [])]
+    return run(TORCHEXT, "launch", *own, "--", *command, cwd=tmp_path, env=env, status=status)
+
+
+COUNT_RUNNING = (
+    '#!/bin/sh\ntouch "$2.running"; sleep 0.15; ls | grep -c running; sleep 0.05; rm "$2.running"\n'
+)
+
+
+def most_at_once(tmp_path, env=None):
+    compiler = write(tmp_path / "compiler", COUNT_RUNNING, executable=True)
+    with concurrent.futures.ThreadPoolExecutor(6) as pool:
+        return max(pool.map(lambda name: int(launch(tmp_path, compiler, name, env)), "abcdef"))
+
+
+def test_compiles_share_the_cores_and_the_memory(tmp_path):
+    assert most_at_once(tmp_path) <= len(os.sched_getaffinity(0))
+    assert most_at_once(tmp_path, {"MAX_JOBS": 1}) == 1
+    for name in "abcdef":
+        write(tmp_path / f"{name}.o.history", "9000000 0")
+    assert most_at_once(tmp_path) == 1
+
+
+def test_a_killed_compiler_gets_one_more_try(tmp_path):
+    once = write(
+        tmp_path / "once",
+        "#!/bin/sh\n[ -e tried ] || { touch tried; kill -9 $$; }\n",
+        executable=True,
+    )
+    assert "was killed, probably for lack of memory" in launch(tmp_path, once)
+    always = write(tmp_path / "always", "#!/bin/sh\nkill -9 $$\n", executable=True)
+    assert launch(tmp_path, always, status=137).count("was killed") == 1
+    assert "No such file or directory: /no/compiler" in launch(tmp_path, "/no/compiler", status=127)
+
+
+@contextlib.contextmanager
+def while_one_runs(tmp_path, **how):
+    """Gives a pool for other compiles, which may end after that one."""
+    script = "#!/bin/sh\ntouch busy\nwhile [ -e busy ]; do sleep 0.02; done\n"
+    compiler = write(tmp_path / "busy-compiler", script, executable=True)
+    with concurrent.futures.ThreadPoolExecutor(6) as pool:
+        first = pool.submit(launch, tmp_path, compiler, "busy.cu", **how)
+        while not (tmp_path / "busy").exists():
+            assert not first.done(), first.result()
+            time.sleep(0.02)
+        try:
+            yield pool
+        finally:
+            (tmp_path / "busy").unlink()
+
+
+def locks_on(file):
+    with open("/proc/locks") as locks:
+        return sum(f":{file.stat().st_ino} " in line and "READ" in line for line in locks)
+
+
+def test_the_largest_cuda_file_starts_first(tmp_path):
+    compiler = write(tmp_path / "compiler", '#!/bin/sh\necho "$2" >> order\n', executable=True)
+    torch = "#include <torch/all.h>\n"
+    expected = {"large.cu": torch * 9, "small.cu": torch, "large.cpp": torch * 99, "plain.cpp": ""}
+    one = {"MAX_JOBS": 1}
+    with while_one_runs(tmp_path, env=one) as pool:
+        for waiting, name in enumerate(reversed(expected)):
+            job = pool.submit(launch, tmp_path, compiler, name, one, text=expected[name])
+            while locks_on(tmp_path / "lock") <= waiting:
+                assert not job.done(), job.result()
+                time.sleep(0.02)
+    assert (tmp_path / "order").read_text().split() == [f"{name}.o" for name in expected]
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+@pytest.mark.parametrize(("architectures", "gives_way"), [([80], False), ([80, 90], True)])
+def test_a_compile_gives_way_only_to_nvccs_threads(tmp_path, architectures, gives_way):
+    compiler = write(tmp_path / "compiler", "#!/bin/sh\nnice\n", executable=True)
+    options = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in architectures]
+    with while_one_runs(tmp_path, options=options):
+        assert (int(launch(tmp_path, compiler)) > os.nice(0)) == gives_way
