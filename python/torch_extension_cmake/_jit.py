@@ -74,7 +74,7 @@ def _open(library: Path, name: str, is_module: bool) -> Any:
         return _loaded[library]
 
 
-def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str, str]) -> Any:
+def _target(arguments: dict[str, Any], files: list[str], texts: dict[str, str]) -> Target:
     name, is_module = arguments["name"], arguments["is_python_module"]
     is_program = arguments.get("is_standalone", False)
     if is_module and is_program:
@@ -85,9 +85,8 @@ def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str
         if not os.path.isfile(file):
             raise FileNotFoundError(f"the source {file} of {name} does not exist")
 
-    own_folder = arguments["build_directory"]
     folders = _as_list(arguments["extra_include_paths"])
-    folders += _as_list(texts and own_folder)
+    folders += _as_list(texts and arguments["build_directory"])
     link_flags = _flags(arguments["extra_ldflags"])
     if torch.__version__ < "2.7":
         folders.append(f"{TORCH_FOLDER}/include/THC")
@@ -97,7 +96,7 @@ def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str
     includes = [f"-I{plain_path(folder)}" for folder in folders]
     cxx_flags = includes + _flags(arguments["extra_cflags"])
     cuda_flags = includes + edits_to_common_nvcc_flags() + _flags(arguments["extra_cuda_cflags"])
-    target = Target(
+    return Target(
         name=name,
         kind="program" if is_program else "module" if is_module else "ops",
         sources=[*map(os.path.abspath, files), *texts],
@@ -106,6 +105,14 @@ def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str
         links_cuda=bool(arguments["with_cuda"]),
     )
 
+
+def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str, str]) -> Any:
+    target = _target(arguments, files, texts)
+    name, own_folder, is_program = (
+        target.name,
+        arguments["build_directory"],
+        target.kind == "program",
+    )
     settings = settings_for_visible_gpus([target])
     root = os.environ.get("TORCH_EXTENSIONS_DIR") or cache_folder("jit")
     key = digest([circumstances(), settings, dataclasses.asdict(target)])
@@ -117,7 +124,7 @@ def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str
         raise RuntimeError(f"Error building extension '{name}':\n{error}") from None
     if own_folder:
         _link_as(result, Path(own_folder, name if is_program else f"{name}.so"))
-    return str(result) if is_program else _open(result, name, is_module)
+    return str(result) if is_program else _open(result, name, target.kind == "module")
 
 
 def _link_as(result: Path, path: Path) -> None:

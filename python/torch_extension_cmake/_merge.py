@@ -35,10 +35,14 @@ def _needed_by(wheel: Wheel, users: set[Path]) -> set[Path]:
     return found if found == users else _needed_by(wheel, found)
 
 
-def _own_binaries(wheel: Wheel, wheels: list[Wheel]) -> set[Path]:
-    """Those that another wheel has otherwise or not at all, and those that need such a one."""
-    differing = {path for path in wheel.fingerprints if _differs(path, wheels)}
-    return {path for path in wheel.fingerprints if _needed_by(wheel, {path}) & differing}
+def _own_binaries(wheels: list[Wheel]) -> list[set[Path]]:
+    """Of each: those that another has otherwise or not at all, and those that need such a one."""
+    ours = {path for wheel in wheels for path in wheel.fingerprints}
+    differing = {path for path in ours if _differs(path, wheels)}
+    return [
+        {path for path in wheel.fingerprints if _needed_by(wheel, {path}) & differing}
+        for wheel in wheels
+    ]
 
 
 def _loader_of(wheel: Wheel, library: Path) -> Path:
@@ -109,7 +113,7 @@ def _join(wheels: list[Wheel]) -> Wheel:
     result = wheels[0]
     builds = Path(result.root.name.rpartition("-")[0] + ".builds")
     _check_inputs(wheels, builds)
-    own = [_own_binaries(wheel, wheels) for wheel in wheels]
+    own = _own_binaries(wheels)
     choices: dict[Path, list[str]] = {}
     for number, (wheel, binaries) in enumerate(zip(wheels, own), 1):
         wheel.unpin_torch()
