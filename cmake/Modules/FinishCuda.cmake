@@ -153,17 +153,12 @@ function(_torchext_embedded_architectures target)
   return(PROPAGATE general_codes part_codes all_codes)
 endfunction()
 
-# Every driver that a toolkit's runtime accepts can unpack these. Only CUDA 13 rules out the
-# drivers that cannot read the smallest form.
+# Every driver that a toolkit's runtime accepts can unpack these. The smallest form is left to the
+# user, because it takes forty times as long to pack.
 function(_torchext_compress_device_code target)
   _torchext_user_flags(flags ${target} CUDA)
   if(NOT flags MATCHES "-compress")
-    _torchext_load_facts(toolkit_version)
-    set(options -Xfatbin=-compress-all)
-    if(toolkit_version VERSION_GREATER_EQUAL 13)
-      list(APPEND options --compress-mode=size)
-    endif()
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>")
   endif()
 endfunction()
 
