@@ -19,14 +19,19 @@ constexpr off_t kProcessIds = 1 << 22;
 constexpr std::size_t kMegabytesOfShare = 128;
 
 // A length of 0 means all that follows.
-bool set_lock(int file, short type, off_t start, off_t length) {
+bool set_lock(int file, short type, off_t start, off_t length, int request = F_OFD_SETLK) {
   struct flock range{type, SEEK_SET, start, length, 0};
-  return fcntl(file, F_OFD_SETLK, &range) == 0;
+  return fcntl(file, request, &range) == 0;
 }
 
 bool others_hold(int file, off_t start, off_t length) {
   struct flock range{F_WRLCK, SEEK_SET, start, length, 0};
   return fcntl(file, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+void wait_for_those_ahead(int file, off_t place) {
+  set_lock(file, F_WRLCK, place + 1, 0, F_OFD_SETLKW);
+  set_lock(file, F_UNLCK, place + 1, 0);
 }
 
 bool take(int file, off_t first, std::size_t of, std::size_t wanted) {
@@ -42,15 +47,17 @@ Slot::Slot(const std::string& lock_file, const Need& need)
     : file_(open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
   const off_t place = kQueue + need.rank * kProcessIds + getpid();
   // On a file system without locks, the build tool's own limit is all there is.
-  if (!set_lock(file_, F_RDLCK, place, 1)) {
+  if (!set_lock(file_, F_RDLCK, place, 1, F_OFD_SETLKW)) {
     return;
   }
   if (need.rank != 0) {
     usleep(25000);  // Until those that the build tool starts with this one are in the queue.
   }
-  while (others_hold(file_, place + 1, 0) || !try_to_take(need.megabytes)) {
+  wait_for_those_ahead(file_, place);
+  while (!try_to_take(need.megabytes)) {
     set_lock(file_, F_UNLCK, kFirstCore, kQueue - kFirstCore);
     usleep(20000);
+    wait_for_those_ahead(file_, place);
   }
   // nvcc's threads rest while it works on the host code. Giving way saves other work for then.
   if (need.has_threads) {
