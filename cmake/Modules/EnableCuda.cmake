@@ -60,7 +60,10 @@ function(_torchext_identification_flags out)
   list(FILTER users_flags INCLUDE REGEX "^CMAKE_CUDA_FLAGS")
   string(APPEND users_flags "$ENV{CUDAFLAGS}$ENV{NVCC_PREPEND_FLAGS}$ENV{NVCC_APPEND_FLAGS}")
   if(toolkit_version MATCHES "^(12|13\\.[0-2])\\." AND CMAKE_VERSION VERSION_LESS 4.6 AND NOT users_flags)
-    string(APPEND flags " -Xcompiler=-D__CUDA_RUNTIME_H__,-D__COMMON_FUNCTIONS_H__ -include cuda_runtime_api.h")
+    string(
+      APPEND flags
+      " -Xcompiler=-D__CUDA_RUNTIME_H__,-D__COMMON_FUNCTIONS_H__ -include cuda_runtime_api.h"
+    )
   endif()
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()

@@ -109,8 +109,9 @@ class Job {
   }
 
   std::optional<ChildResult> compile(bool lean, std::size_t megabytes) {
-    const std::size_t threads = command_.is_cuda ? set_nvcc_threads(megabytes) : 1;
-    const Need need{megabytes * threads, rank(), threads > 1};
+    const std::size_t threads = command_.is_cuda ? set_nvcc_threads(lean, megabytes) : 1;
+    const Need need{megabytes * std::min(threads, architecture_count(command_)), rank(),
+                    threads > 1};
     if (lean && !command_.is_cuda) {
       return compile_lean_cxx(command_, need);
     }
@@ -122,16 +123,17 @@ class Job {
   }
 
   // By the environment, so that the command line is the same on every machine that shares a cache.
-  std::size_t set_nvcc_threads(std::size_t megabytes) const {
+  std::size_t set_nvcc_threads(bool lean, std::size_t megabytes) const {
     const Machine machine = read_machine();
-    const std::size_t most = std::min({architecture_count(command_), machine.cores,
-                                       limit_from("NVCC_THREADS", machine.cores),
-                                       limit_from("MAX_JOBS", machine.cores)});
+    // With one architecture, two threads preprocess for the host and the device at once. Both would
+    // report a missing header, but a lean compile's errors are never shown.
+    const std::size_t useful = std::max<std::size_t>(architecture_count(command_), lean ? 2 : 1);
+    const std::size_t most =
+        std::min({useful, machine.cores, limit_from("NVCC_THREADS", machine.cores),
+                  limit_from("MAX_JOBS", machine.cores)});
     for (const auto& own : command_.values_of("--threads") + command_.values_of("-t")) {
       if (!own.empty() && is_digit(own[0])) {
-        return own == "0"
-                   ? most
-                   : std::min<std::size_t>(std::atoi(own.c_str()), architecture_count(command_));
+        return own == "0" ? most : std::min<std::size_t>(std::atoi(own.c_str()), useful);
       }
     }
     const std::size_t threads =

@@ -89,3 +89,13 @@ def test_a_compile_gives_way_only_to_nvccs_threads(tmp_path, architectures, give
     options = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in architectures]
     with while_one_runs(tmp_path, options=options):
         assert (int(launch(tmp_path, compiler)) > os.nice(0)) == gives_way
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_one_architecture_gets_two_threads_only_while_errors_are_not_shown(tmp_path):
+    script = '#!/bin/sh\necho "flags:$NVCC_APPEND_FLAGS" >> tries; exit 1\n'
+    nvcc = write(tmp_path / "nvcc", script, executable=True)
+    source = write(tmp_path / "a.cu", "#include <torch/all.h>\n")
+    command = [nvcc, "-o", "a.o", "-c", source]
+    run(TORCHEXT, "launch", "--cuda", "--lean", "--", *command, cwd=tmp_path, status=1)
+    assert (tmp_path / "tries").read_text().splitlines() == ["flags: --threads=2", "flags:"]
