@@ -56,12 +56,12 @@ set_source_files_properties(${reader_sources} PROPERTIES UNITY_GROUP readers)
 set_target_properties(torchext_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 target_include_directories(torchext_core PUBLIC src "${PROJECT_BINARY_DIR}/generated")
+target_compile_definitions(torchext_core PUBLIC TORCHEXT_VERSION="${PROJECT_VERSION}")
 target_compile_options(torchext_core PUBLIC -Wall -Wextra)
 target_link_libraries(torchext_core PUBLIC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 add_executable(torchext src/cli/main.cpp)
 target_link_libraries(torchext PRIVATE torchext_core)
-target_compile_definitions(torchext PRIVATE TORCHEXT_VERSION="${PROJECT_VERSION}")
 
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/TorchExtension")
 install(TARGETS torchext EXPORT tool)

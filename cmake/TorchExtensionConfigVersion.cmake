@@ -1,5 +1,5 @@
 # The one place that states the package's version.
-set(PACKAGE_VERSION 0.3.1)
+set(PACKAGE_VERSION 0.4.0)
 
 set(PACKAGE_VERSION_COMPATIBLE TRUE)
 if(

@@ -105,7 +105,7 @@ function(_torchext_mirror_settings target part)
     INCLUDE_DIRECTORIES
     RULE_LAUNCH_COMPILE
   )
-  list(APPEND names LINK_LIBRARIES POSITION_INDEPENDENT_CODE VISIBILITY_INLINES_HIDDEN _TORCHEXT_NO_OPENMP)
+  list(APPEND names LINK_LIBRARIES POSITION_INDEPENDENT_CODE VISIBILITY_INLINES_HIDDEN _TORCHEXT_NO_DEFAULTS)
   foreach(language IN ITEMS C CXX CUDA)
     list(
       APPEND names
@@ -134,7 +134,7 @@ function(_torchext_mirror_settings target part)
   if(dependencies)
     add_dependencies(${part} ${dependencies})
   endif()
-  _torchext_sources(headers ${target})
+  _torchext_sources(headers ${target} 0)
   list(FILTER headers INCLUDE REGEX "\\.(h|hh|hpp|cuh|inc|inl)$")
   target_sources(${part} PRIVATE ${headers})
 endfunction()

@@ -31,6 +31,7 @@ foreach(
     StableAbi
     Expressions
     LinkGraph
+    Sources
     Registrations
     UserFlags
     FinishTargets

@@ -1,53 +1,28 @@
-# The link audit: after each link, torchext resolves the library as the dynamic loader would.
-#
-# Target properties:
-#   _TORCHEXT_AUDIT_OPTIONS  the torch to check against, and the findings to allow
-#   _TORCHEXT_ARCHIVES       the static libraries and objects that it links, to name in findings
+# Links through `torchext link`, which notes what the linker read and then audits the library: it
+# resolves it as the dynamic loader would.
 
-# Called before the user can add a step, so that theirs (strip, copy) see an audited library.
+# Puts the launcher before the user's own. <option>... say what to audit against.
+function(_torchext_add_link_launcher target)
+  _torchext_tool_path(tool)
+  get_target_property(folder ${target} BINARY_DIR)
+  _torchext_property(users ${target} CXX_LINKER_LAUNCHER)
+  set_property(
+    TARGET ${target}
+    PROPERTY
+      CXX_LINKER_LAUNCHER
+        "${tool}"
+        link
+        "--output=${folder}/CMakeFiles/${target}.torchext/link-inputs.txt"
+        ${ARGN}
+        --
+        ${users}
+  )
+  # Before CMake 4.1 a CUDA link takes no launcher. It runs the C++ compiler too.
+  set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE CXX)
+  _torchext_wait_for_tool(${target})
+endfunction()
+
 function(_torchext_add_audit target)
-  set(inputs "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.torchext/inputs$<CONFIG>.txt")
-  set(archives "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},_TORCHEXT_ARCHIVES>>")
-  file(
-    GENERATE OUTPUT "${inputs}"
-    CONTENT "$<JOIN:$<TARGET_OBJECTS:${target}>;$<REMOVE_DUPLICATES:${archives}>,\n>\n"
-    TARGET ${target}
-    CONDITION "$<COMPILE_LANGUAGE:CXX>"
-  )
-  add_custom_command(
-    TARGET ${target}
-    POST_BUILD
-    COMMAND
-      TorchExtension::torchext audit "$<TARGET_FILE:${target}>" "${inputs}"
-      "$<TARGET_PROPERTY:${target},_TORCHEXT_AUDIT_OPTIONS>"
-    COMMAND_EXPAND_LISTS
-    VERBATIM
-  )
-endfunction()
-
-# Records the archives and objects that the current folder can see among <target>'s links.
-function(_torchext_note_archives target)
-  _torchext_link_closure(closure ${target})
-  list(FILTER closure EXCLUDE REGEX "^TorchExtension::")
-  _torchext_property(items ${target} LINK_LIBRARIES)
-  set(archives "")
-  foreach(library IN LISTS closure)
-    get_target_property(type ${library} TYPE)
-    if(type MATCHES "^(STATIC|UNKNOWN)_")
-      list(APPEND archives "$<TARGET_FILE:${library}>")
-    elseif(type MATCHES "^OBJECT_")
-      list(APPEND archives "$<TARGET_OBJECTS:${library}>")
-    endif()
-    _torchext_property(more ${library} INTERFACE_LINK_LIBRARIES)
-    list(APPEND items "${more}")
-  endforeach()
-  _torchext_evaluate(items "${items}" "" 1)
-  list(FILTER items INCLUDE REGEX "^/.*\\.[ao]$")
-  set_property(TARGET ${target} APPEND PROPERTY _TORCHEXT_ARCHIVES ${archives} ${items})
-endfunction()
-
-function(_torchext_finish_audit target)
-  _torchext_note_archives(${target})
   _torchext_load_facts(torch_root python_executable python_problem)
   _torchext_property(kind ${target} _TORCHEXT_KIND)
   _torchext_folder_variable(allowed ${target} TORCH_EXTENSION_ALLOW)
@@ -69,5 +44,5 @@ function(_torchext_finish_audit target)
       list(APPEND options "--python=${python_executable}")
     endif()
   endif()
-  set_property(TARGET ${target} PROPERTY _TORCHEXT_AUDIT_OPTIONS "${options}")
+  _torchext_add_link_launcher(${target} ${options})
 endfunction()

@@ -90,6 +90,19 @@ function(_torchext_rank_toolkits out torch_cuda)
   set(${out} "${ranked}" PARENT_SCOPE)
 endfunction()
 
+# CMake takes CXX="ccache g++" as the compiler ccache, with a first argument.
+function(_torchext_cxx_compiler out)
+  set(compiler "${CMAKE_CXX_COMPILER}")
+  separate_arguments(words UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
+  foreach(word IN LISTS words)
+    if(word MATCHES "^-")
+      break()
+    endif()
+    get_filename_component(compiler "${word}" PROGRAM)
+  endforeach()
+  set(${out} "${compiler}" PARENT_SCOPE)
+endfunction()
+
 function(_torchext_host_compiler out)
   _torchext_setting(host CUDAHOSTCXX)
   if(CMAKE_CUDA_HOST_COMPILER)
@@ -97,14 +110,50 @@ function(_torchext_host_compiler out)
   elseif(CMAKE_CUDA_COMPILER_LOADED)
     set(host "") # nvcc's own choice
   elseif(NOT host)
-    set(host "${CMAKE_CXX_COMPILER}")
+    _torchext_cxx_compiler(host)
   endif()
   set(${out} "${host}" PARENT_SCOPE)
 endfunction()
 
+# Has <nvcc> build an empty program, and sets <out> to its errors; to nothing if it succeeds.
+# enable_language does the same, but a failure there would stop a project that needs no CUDA.
+function(_torchext_try_nvcc out nvcc version options)
+  _torchext_host_compiler(host)
+  _torchext_package_file(source scripts/empty_program.cu)
+  _torchext_scratch_dir(program nvcc-trial)
+  if(CMAKE_CUDA_COMPILER_LOADED OR _TORCHEXT_ENABLED_TOOLKIT STREQUAL "${nvcc}|${version}|${host}")
+    list(APPEND options -E) # It has built one already.
+  else()
+    _torchext_identification_flags(flags ${version})
+    separate_arguments(flags UNIX_COMMAND "${flags} ${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
+    # NVIDIA's wheels keep their libraries where nvcc does not look.
+    get_filename_component(libraries "${nvcc}/../../lib" ABSOLUTE)
+    list(APPEND options ${flags} "-L${libraries}")
+  endif()
+  cmake_path(GET program PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${folder}")
+  # Relative names, since nvcc hands them to a shell.
+  file(COPY_FILE "${source}" "${program}.cu")
+  execute_process(
+    COMMAND "${nvcc}" ${options} nvcc-trial.cu -o nvcc-trial
+    WORKING_DIRECTORY "${folder}"
+    RESULT_VARIABLE status
+    OUTPUT_VARIABLE errors
+    ERROR_VARIABLE errors
+  )
+  file(REMOVE "${program}" "${program}.cu")
+  string(STRIP "${errors}" errors)
+  if(status EQUAL 0)
+    set(errors "")
+  elseif(errors STREQUAL "")
+    set(errors "exit status ${status}")
+  endif()
+  set(${out} "${errors}" PARENT_SCOPE)
+endfunction()
+
 # Sets <out> to a finding if <nvcc> cannot be used. The toolkit's headers hold its range
-# of host compilers, so preprocessing an empty file asks the authority itself.
-function(_torchext_judge_host_compiler out nvcc version)
+# of host compilers, so compiling asks the authority itself.
+function(_torchext_judge_toolkit out nvcc version)
   _torchext_host_compiler(host)
   set(options "")
   if(host)
@@ -113,12 +162,7 @@ function(_torchext_judge_host_compiler out nvcc version)
   if("${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_INIT} $ENV{CUDAFLAGS}" MATCHES "-allow-unsupported-compiler")
     list(APPEND options -allow-unsupported-compiler)
   endif()
-  execute_process(
-    COMMAND "${nvcc}" ${options} -E -x cu /dev/null
-    RESULT_VARIABLE status
-    OUTPUT_QUIET
-    ERROR_VARIABLE errors
-  )
+  _torchext_try_nvcc(errors "${nvcc}" ${version} "${options}")
 
   set(finding "")
   if(errors MATCHES "-- (unsupported [^\n]*)")
@@ -135,8 +179,7 @@ function(_torchext_judge_host_compiler out nvcc version)
       "nvcc ${version} (${nvcc}) refuses the host compiler ${host}, version ${host_version}: ${complaint}\n"
       "Pass -DCMAKE_CUDA_HOST_COMPILER=<a compiler in that range>, or use a toolkit that accepts this one."
     )
-  elseif(NOT status EQUAL 0)
-    string(STRIP "${errors}" errors)
+  elseif(NOT errors STREQUAL "")
     set(
       finding
       "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${errors}\nRepair that toolkit, or name another with CUDAToolkit_ROOT."
@@ -181,7 +224,7 @@ function(_torchext_best_toolkit origin)
 
   foreach(version IN LISTS ranked)
     foreach(nvcc IN LISTS nvccs_${version})
-      _torchext_judge_host_compiler(finding "${nvcc}" ${version})
+      _torchext_judge_toolkit(finding "${nvcc}" ${version})
       if(NOT finding)
         set(toolkit_nvcc "${nvcc}")
         set(toolkit_version ${version})
@@ -194,6 +237,23 @@ function(_torchext_best_toolkit origin)
   endforeach()
   set(toolkit_nvcc "")
   return(PROPAGATE toolkit_nvcc cuda_problem)
+endfunction()
+
+# Sets what _torchext_best_toolkit does, and candidates_origin, from the named or installed toolkits.
+function(_torchext_search_toolkits)
+  _torchext_named_nvcc(candidates)
+  if(NOT candidates AND TARGET CUDA::toolkit)
+    set(candidates "${CUDAToolkit_NVCC_EXECUTABLE}")
+    set(candidates_origin "an earlier find_package(CUDAToolkit)")
+  endif()
+  if(NOT candidates)
+    _torchext_installed_nvccs(candidates)
+    set(candidates_origin "a search of PATH, the conda prefix, NVIDIA's wheels and /usr/local/cuda*")
+  elseif(EXISTS "${candidates}" AND NOT CMAKE_CUDA_COMPILER_LOADED)
+    _torchext_real_nvcc(candidates "${candidates}")
+  endif()
+  _torchext_best_toolkit("${candidates_origin}" ${candidates})
+  return(PROPAGATE toolkit_nvcc toolkit_version cuda_problem candidates_origin)
 endfunction()
 
 # Sets <out> to the nvcc to use, or to nothing. What is wrong with the toolkit is stored
@@ -209,18 +269,15 @@ function(_torchext_choose_toolkit out)
     return()
   endif()
 
-  _torchext_named_nvcc(candidates)
-  if(NOT candidates AND TARGET CUDA::toolkit)
-    set(candidates "${CUDAToolkit_NVCC_EXECUTABLE}")
-    set(candidates_origin "an earlier find_package(CUDAToolkit)")
+  # The front end passes torch's own choice, which counts only if it suits.
+  if(EXISTS "${_TORCHEXT_PREFERRED_NVCC}")
+    set(candidates_origin "torch's CUDA_HOME")
+    _torchext_real_nvcc(candidates "${_TORCHEXT_PREFERRED_NVCC}")
+    _torchext_best_toolkit("${candidates_origin}" "${candidates}")
   endif()
-  if(NOT candidates)
-    _torchext_installed_nvccs(candidates)
-    set(candidates_origin "a search of PATH, the conda prefix, NVIDIA's wheels and /usr/local/cuda*")
-  elseif(EXISTS "${candidates}" AND NOT CMAKE_CUDA_COMPILER_LOADED)
-    _torchext_real_nvcc(candidates "${candidates}")
+  if(NOT toolkit_nvcc)
+    _torchext_search_toolkits()
   endif()
-  _torchext_best_toolkit("${candidates_origin}" ${candidates})
   if(toolkit_nvcc AND TARGET CUDA::toolkit AND NOT CUDAToolkit_VERSION VERSION_EQUAL toolkit_version)
     string(
       CONCAT cuda_problem

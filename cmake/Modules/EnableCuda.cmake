@@ -46,7 +46,7 @@ function(_torchext_wheel_library_links out nvcc)
 endfunction()
 
 # Sets <out> to nvcc's extra flags for the two programs by which CMake identifies it.
-function(_torchext_identification_flags out)
+function(_torchext_identification_flags out toolkit_version)
   set(flags "")
   _torchext_is_allowed(any_host host-compiler)
   if(any_host)
@@ -55,7 +55,6 @@ function(_torchext_identification_flags out)
 
   # Three quarters of their time goes to the maths headers of cuda_runtime.h, and they call only its
   # C API. Include guards are no promise, so this is for tested versions, and for no flags but ours.
-  _torchext_load_facts(toolkit_version)
   get_cmake_property(users_flags VARIABLES)
   list(FILTER users_flags INCLUDE REGEX "^CMAKE_CUDA_FLAGS")
   string(APPEND users_flags "$ENV{CUDAFLAGS}$ENV{NVCC_PREPEND_FLAGS}$ENV{NVCC_APPEND_FLAGS}")
@@ -81,7 +80,8 @@ macro(_torchext_enable_cuda nvcc)
   set(CMAKE_CUDA_ARCHITECTURES OFF)
   set(_torchext_nvcc_flags "$ENV{NVCC_APPEND_FLAGS}")
   set(_torchext_library_path "$ENV{LIBRARY_PATH}")
-  _torchext_identification_flags(_torchext_extra_flags)
+  get_property(_torchext_toolkit_version GLOBAL PROPERTY _torchext_toolkit_version)
+  _torchext_identification_flags(_torchext_extra_flags ${_torchext_toolkit_version})
   set(ENV{NVCC_APPEND_FLAGS} "${_torchext_nvcc_flags}${_torchext_extra_flags}")
   _torchext_wheel_library_links(_torchext_links "${CMAKE_CUDA_COMPILER}")
   if(_torchext_links)

@@ -150,9 +150,7 @@ function(_torchext_probe_and_import out)
     endif()
   endif()
   _torchext_choose_pybind11("${python_pybind11_internals}")
-  set(compiler_id ${CMAKE_CXX_COMPILER_ID})
   _torchext_store_facts(
-    compiler_id
     torch_root
     torch_prefix
     torch_lib_dir

@@ -23,11 +23,22 @@ endfunction()
 
 # The requirements in the fingerprint <json>, as the macros that the load guard reads.
 function(_torchext_guard_macros out json)
-  set(text "")
+  string(JSON build ERROR_VARIABLE absent GET "${json}" torch build)
+  set(text "#define TORCHEXT_BUILT_FOR \"${build}\"\n")
   foreach(
     path
     IN
-    ITEMS torch.min torch.below torch.exact cxx11_abi cuda_major python.abi python.min
+    ITEMS
+      torch.min
+      torch.below
+      torch.exact
+      patch.version
+      patch.if_imports
+      cxx11_abi
+      cuda_major
+      openmp
+      python.abi
+      python.min
   )
     string(REPLACE "." ";" keys ${path})
     string(JSON value ERROR_VARIABLE absent GET "${json}" requires ${keys})
@@ -85,10 +96,10 @@ function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
     torch_cxx11_abi
     python_abi
     lean_headers
+    openmp_runtime
     python_pybind11_internals
   )
   _torchext_property(kind ${target} _TORCHEXT_KIND)
-  _torchext_property(standard ${target} CXX_STANDARD)
   _torchext_folder_variable(compiler_id ${target} CMAKE_CXX_COMPILER_ID)
   _torchext_folder_variable(compiler_version ${target} CMAKE_CXX_COMPILER_VERSION)
   set(abi false)
@@ -112,7 +123,7 @@ function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
     JSON json
     SET "${json}"
     compiler
-    "{\"id\": \"${compiler_id}\", \"version\": \"${compiler_version}\", \"standard\": ${standard}}"
+    "{\"id\": \"${compiler_id}\", \"version\": \"${compiler_version}\", \"standard\": \"@standard@\"}"
   )
   string(JSON json SET "${json}" lean_headers ${lean_headers})
   # A setup.py does not say whether its extension is imported or given to torch.ops.load_library.
@@ -125,6 +136,18 @@ function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
   if(floor)
     # The stable functions are C, so the string ABI does not matter either.
     string(JSON json SET "${json}" requires "{\"torch\": {\"min\": \"${floor}\"}}")
+  elseif(torch_version MATCHES "^2\\.9\\." AND torch_range MATCHES "below")
+    # 2.9.1 put two virtual functions into the middle of at::CUDAHooksInterface.
+    string(
+      JSON json
+      SET "${json}"
+      requires
+      patch
+      "{\"version\": \"${torch_version}\", \"if_imports\": \"_ZN2at6detail12getCUDAHooksEv\"}"
+    )
+  endif()
+  if(openmp_runtime)
+    string(JSON json SET "${json}" requires openmp "\"${openmp_runtime}\"")
   endif()
   if(uses_cuda)
     _torchext_cuda_fingerprint(cuda "${all_codes}" "${part_codes}")
@@ -150,6 +173,8 @@ function(_torchext_fill_fingerprint target uses_cuda all_codes part_codes)
   # No value holds a space, so this leaves the same bytes under every CMake. Then it becomes an assembler string.
   string(REGEX REPLACE "[ \t\n]" "" json "${json}")
   string(REPLACE "\"" "\\\"" json "${json}")
+  # The compiler fills this in: only it sees the flags whose conditions are unknown here.
+  string(REPLACE "\\\"@standard@\\\"" ")note\" TORCHEXT_STANDARD R\"note(" json "${json}")
   string(REPLACE "@name@" "$<TARGET_FILE_BASE_NAME:${target}>" json "${json}")
   set_property(TARGET ${target} PROPERTY _TORCHEXT_NOTE "${json}")
 endfunction()

@@ -4,9 +4,22 @@
 #   _TORCHEXT_WANTED  the architectures that the target is built for
 #   _TORCHEXT_CODES   those that its own sources give it; empty with no CUDA source
 
-function(_torchext_require_cuda target)
+function(_torchext_targets_cuda_obstacle out target)
   _torchext_folder_variable(enabled ${target} CMAKE_CUDA_COMPILER_LOADED)
   _torchext_cuda_obstacle(obstacle "${enabled}")
+  set(${out} "${obstacle}" PARENT_SCOPE)
+endfunction()
+
+# A file that hangs on an unknown condition counts only where CUDA can be built.
+function(_torchext_cuda_sources out target)
+  _torchext_targets_cuda_obstacle(obstacle ${target})
+  string(COMPARE EQUAL "${obstacle}" "" assumed)
+  _torchext_sources_in(sources ${target} CUDA cu ${assumed})
+  set(${out} "${sources}" PARENT_SCOPE)
+endfunction()
+
+function(_torchext_require_cuda target)
+  _torchext_targets_cuda_obstacle(obstacle ${target})
   if(obstacle)
     _torchext_fail("${target} ${obstacle}")
   endif()
@@ -79,11 +92,15 @@ endfunction()
 
 # First pass: the target's own CUDA sources and parts.
 function(_torchext_settle_cuda target)
-  _torchext_sources_in(sources ${target} CUDA cu)
+  _torchext_cuda_sources(sources ${target})
   _torchext_property(parts ${target} _TORCHEXT_PARTS)
   _torchext_property(links ${target} LINK_LIBRARIES)
   if(sources OR TorchExtension::cuda IN_LIST links)
     _torchext_require_cuda(${target})
+  endif()
+  _torchext_targets_cuda_obstacle(obstacle ${target})
+  if(obstacle)
+    _torchext_refuse_if_built(${target} cu "${obstacle}")
   endif()
   if(NOT sources AND NOT parts)
     return()
@@ -108,7 +125,7 @@ endfunction()
 function(_torchext_own_architectures out library)
   _torchext_property(kind ${library} _TORCHEXT_KIND)
   _torchext_property(codes ${library} _TORCHEXT_CODES)
-  _torchext_sources_in(sources ${library} CUDA cu)
+  _torchext_cuda_sources(sources ${library})
   if(sources AND NOT kind)
     _torchext_require_cuda(${library})
     _torchext_architectures_of_raw_flags(codes ${library})
@@ -128,12 +145,20 @@ function(_torchext_own_architectures out library)
   set(${out} "${codes}" PARENT_SCOPE)
 endfunction()
 
+# Not empty if <library> has kernels of its own, in parts or not.
+function(_torchext_own_device_code out library)
+  _torchext_own_architectures(codes ${library})
+  _torchext_property(parts ${library} _TORCHEXT_PARTS)
+  set(${out} "${codes}${parts}" PARENT_SCOPE)
+endfunction()
+
 # For the device code in <target>'s file, sets
 #   general_codes  the architectures of kernels that are meant for every GPU of the build
 #   part_codes     one comma-separated list for each torch_add_cuda_sources that is built
 #   all_codes      the architectures of both
 function(_torchext_embedded_architectures target)
   _torchext_embedded_libraries(libraries ${target})
+  _torchext_select(libraries "${libraries}" _torchext_own_device_code "")
   set(general_codes "")
   set(part_codes "")
   foreach(library IN LISTS target libraries)
@@ -162,19 +187,31 @@ function(_torchext_compress_device_code target)
   endif()
 endfunction()
 
-# Second pass: what the target links counts too. Sets <out> to whether it uses CUDA.
-function(_torchext_finish_cuda out target)
+# Not empty if <target>'s file holds device code.
+function(_torchext_embedded_device_code out target)
+  _torchext_embedded_architectures(${target})
+  set(${out} "${all_codes}" PARENT_SCOPE)
+endfunction()
+
+# Second pass: the kernels of the static libraries that the target links count too.
+function(_torchext_link_cuda_if_embedded target)
   _torchext_embedded_architectures(${target})
   _torchext_link_closure(closure ${target})
-  if(NOT general_codes AND NOT TorchExtension::cuda IN_LIST closure)
+  if(general_codes AND NOT TorchExtension::cuda IN_LIST closure)
+    _torchext_require_cuda(${target})
+    _torchext_link(${target} TorchExtension::cuda)
+  endif()
+endfunction()
+
+# Last pass. Sets <out> to whether the target uses CUDA.
+function(_torchext_finish_cuda out target)
+  _torchext_link_closure(closure ${target})
+  if(NOT TorchExtension::cuda IN_LIST closure)
     set(${out} FALSE PARENT_SCOPE)
     return()
   endif()
   set(${out} TRUE PARENT_SCOPE)
   _torchext_require_cuda(${target})
-  if(NOT TorchExtension::cuda IN_LIST closure)
-    _torchext_link(${target} TorchExtension::cuda)
-  endif()
   _torchext_property(runtime ${target} CUDA_RUNTIME_LIBRARY)
   if(NOT runtime)
     set_property(TARGET ${target} PROPERTY CUDA_RUNTIME_LIBRARY Shared)
@@ -189,6 +226,8 @@ function(_torchext_finish_cuda out target)
 
   # With no kernel of its own, it still needs a list for the device link and the smoke kernel.
   _torchext_of_type(shared_libraries "^SHARED_" ${closure})
+  _torchext_select(shared_libraries "${shared_libraries}" _torchext_embedded_device_code "")
+  _torchext_embedded_architectures(${target})
   set(linked_codes ${general_codes})
   set(has_kernels ${all_codes})
   foreach(library IN LISTS shared_libraries)

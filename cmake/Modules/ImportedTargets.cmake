@@ -46,6 +46,13 @@ function(_torchext_add_torch_headers target)
   endif()
   set(folders "${headers}" "${headers}/torch/csrc/api/include")
 
+  set(torch_header_folders ATen c10 caffe2 torch)
+  list(TRANSFORM torch_header_folders PREPEND "${torch_prefix}/include/")
+  if(pybind11_include_dir)
+    list(APPEND torch_header_folders "${pybind11_include_dir}/pybind11")
+  endif()
+  _torchext_store_facts(torch_header_folders)
+
   # Op libraries include <torch/extension.h>, and with it these two, without using Python.
   if(pybind11_include_dir AND NOT pybind11_include_dir STREQUAL headers)
     _torchext_link_headers(pybind11_headers pybind11-headers "${pybind11_include_dir}" pybind11)
@@ -69,7 +76,9 @@ function(_torchext_import_torch)
 
   # A changed command line recompiles everything, whatever dates the new torch's headers carry.
   file(SIZE "${torch_lib_dir}/libtorch_cpu.so" size)
-  string(SHA1 identity "${torch_version} ${torch_build} ${torch_cuda_version} ${size}")
+  file(REAL_PATH "${torch_lib_dir}" behind_links)
+  string(REPLACE "${torch_lib_dir}" "" behind_links "${behind_links}")
+  string(SHA1 identity "${torch_version} ${torch_build} ${torch_cuda_version} ${size}${behind_links}")
   string(SUBSTRING "${identity}" 0 8 identity)
   _torchext_pybind11_definitions(pybind11_definitions "${python_pybind11_internals}")
   target_compile_definitions(
@@ -79,6 +88,13 @@ function(_torchext_import_torch)
       TORCHEXT_TORCH_ID=0x${identity}
       ${pybind11_definitions}
   )
+  # Some of torch's classes, such as at::RecordFunction, have other members without it.
+  if(NOT torch_is_debug_build)
+    target_compile_definitions(
+      ${target}
+      INTERFACE "$<$<AND:$<CONFIG:>,$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_NO_DEFAULTS>>>>:NDEBUG>"
+    )
+  endif()
   # Targets of torch_add_* get their standard from UserFlags.cmake, where a user's -std wins.
   set_property(
     TARGET ${target}

@@ -26,4 +26,15 @@ function(_torchext_add_launch_guard target all_codes)
   foreach(name IN LISTS launchers)
     target_link_options(${target} PRIVATE "$<HOST_LINK:LINKER:--wrap=${name};LINKER:--wrap=${name}_ptsz>")
   endforeach()
+  foreach(
+    name
+    IN
+    ITEMS
+      __cudaRegisterFunction
+      cudaFuncGetAttributes
+      cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor
+  )
+    target_link_options(${target} PRIVATE "$<HOST_LINK:LINKER:--wrap=${name}>")
+  endforeach()
 endfunction()

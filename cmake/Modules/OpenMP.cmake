@@ -1,38 +1,87 @@
 # Makes at::parallel_for parallel, on the OpenMP runtime that torch loads. A second runtime
 # would split the threads' state, so FindOpenMP's choice (the compiler's own) will not do.
 
-function(_torchext_add_openmp target)
-  set(runtime -l:libgomp.so.1)
-  # Older wheels carry a renamed copy.
-  _torchext_glob(renamed "${torch_lib_dir}" "libgomp-*.so*")
-  if(renamed)
-    list(GET renamed 0 runtime)
+# The values of the entries <tags> in the dynamic section of <library>.
+function(_torchext_dynamic_entries out library tags)
+  if(NOT CMAKE_READELF)
+    _torchext_fail("TorchExtension needs readelf to read ${library}. Install binutils, or set CMAKE_READELF.")
   endif()
-  # conda's libgomp.so.1 is usually a link to LLVM's runtime, which serves both compilers.
-  set(llvm_runtime "")
-  if(EXISTS "${torch_lib_dir}/libgomp.so.1")
-    file(REAL_PATH "${torch_lib_dir}/libgomp.so.1" real_runtime)
-    if(real_runtime MATCHES "/libi?omp[^/]*$" AND EXISTS "${torch_prefix}/include/omp.h")
-      set(llvm_runtime "${real_runtime}")
-    endif()
-  endif()
+  execute_process(COMMAND "${CMAKE_READELF}" --dynamic "${library}" OUTPUT_VARIABLE text ERROR_QUIET)
+  string(REGEX MATCHALL "\\((${tags})\\)[^\n[]*\\[[^\n]*\\]" entries "${text}")
+  list(TRANSFORM entries REPLACE "^[^[]*\\[(.*)\\]$" "\\1")
+  set(${out} "${entries}" PARENT_SCOPE)
+endfunction()
 
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR llvm_runtime)
-    set(options "$<$<COMPILE_LANGUAGE:C,CXX>:-fopenmp>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>")
-    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-      set(runtime "${llvm_runtime}")
+# Sets <out> to the name under which libtorch_cpu.so needs its runtime, and <out>_folder to where
+# its own search path finds that. Each is empty if there is none.
+function(_torchext_torchs_openmp_runtime out lib_dir)
+  _torchext_dynamic_entries(names "${lib_dir}/libtorch_cpu.so" NEEDED)
+  list(FILTER names INCLUDE REGEX "^lib(gomp|omp|iomp5)[.-]")
+  list(POP_FRONT names name)
+  set(${out} "${name}" PARENT_SCOPE)
+  set(${out}_folder "" PARENT_SCOPE)
+  _torchext_dynamic_entries(folders "${lib_dir}/libtorch_cpu.so" "RPATH|RUNPATH")
+  string(REPLACE ":" ";" folders "${folders}")
+  string(REPLACE "\${ORIGIN}" "$ORIGIN" folders "${folders}")
+  string(REPLACE "$ORIGIN" "${lib_dir}" folders "${folders}")
+  foreach(folder IN LISTS folders lib_dir)
+    if(name AND EXISTS "${folder}/${name}")
+      get_filename_component(folder "${folder}" ABSOLUTE)
+      set(${out}_folder "${folder}" PARENT_SCOPE)
+      return()
     endif()
-  else()
+  endforeach()
+endfunction()
+
+# The compile option for <language>, as a generator expression; nothing for a torch without OpenMP.
+function(_torchext_openmp_option out language)
+  _torchext_load_facts(openmp_way)
+  set(option "")
+  if(openmp_way STREQUAL "flag" AND language STREQUAL "CUDA")
+    set(option "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>")
+  elseif(openmp_way STREQUAL "flag")
+    set(option "$<$<COMPILE_LANGUAGE:${language}>:-fopenmp>")
+  elseif(openmp_way STREQUAL "header" AND NOT language STREQUAL "C")
     _torchext_package_file(header runtime/parallel_on_libgomp.h)
-    set(options "$<$<COMPILE_LANGUAGE:CXX,CUDA>:SHELL:-include \"${header}\">")
+    set(option "$<$<COMPILE_LANGUAGE:${language}>:SHELL:-include \"${header}\">")
+  endif()
+  set(${out} "${option}" PARENT_SCOPE)
+endfunction()
+
+function(_torchext_add_openmp target)
+  _torchext_torchs_openmp_runtime(runtime "${torch_lib_dir}")
+  # conda's libgomp.so.1 is usually a link to LLVM's runtime, which serves both compilers.
+  set(openmp_runtime "${runtime}")
+  if(runtime_folder)
+    _torchext_dynamic_entries(soname "${runtime_folder}/${runtime}" SONAME)
+    if(soname)
+      set(openmp_runtime "${soname}")
+    endif()
+    target_link_directories(${target} INTERFACE "${runtime_folder}")
+  elseif(NOT runtime)
+    set(runtime libgomp.so.1) # torch loads none that this could clash with
+  endif()
+  # A library that makes no call to it does not need it, and so loads under any torch's.
+  target_link_libraries(${target} INTERFACE "-Wl,--push-state,--as-needed,-l:${runtime},--pop-state")
+
+  set(openmp_way flag)
+  if(
+    CMAKE_CXX_COMPILER_ID STREQUAL "Clang"
+    AND NOT (openmp_runtime MATCHES "^libi?omp" AND EXISTS "${torch_prefix}/include/omp.h")
+  )
+    set(openmp_way header)
     _torchext_status(
       "Clang cannot target torch's libgomp: at::parallel_for is parallel, but `#pragma omp` needs GCC"
     )
   endif()
-  # These land after the user's options, so a user's -fno-openmp has to remove them.
-  target_compile_options(
-    ${target}
-    INTERFACE "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_NO_OPENMP>>>:${options}>"
-  )
-  target_link_libraries(${target} INTERFACE "${runtime}")
+  _torchext_store_facts(openmp_runtime openmp_way)
+
+  # Targets of torch_add_* get it from UserFlags.cmake, where a user's -fno-openmp wins.
+  foreach(language IN ITEMS C CXX CUDA)
+    _torchext_openmp_option(option ${language})
+    target_compile_options(
+      ${target}
+      INTERFACE "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_KIND>>>:${option}>"
+    )
+  endforeach()
 endfunction()

@@ -4,7 +4,7 @@
 # Sets <out> to the first group of <regex> in the first of <file>... that matches.
 function(_torchext_search_files out regex)
   foreach(path IN LISTS ARGN)
-    if(EXISTS "${path}")
+    if(EXISTS "${path}" AND NOT IS_DIRECTORY "${path}")
       file(READ "${path}" text)
       if(text MATCHES "${regex}")
         set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
@@ -16,6 +16,7 @@ function(_torchext_search_files out regex)
 endfunction()
 
 # torch_version: the headers' "2.11.0". torch_build: in full, "2.11.0+cu130".
+# torch_is_debug_build: whether it was compiled without NDEBUG.
 function(_torchext_probe_version)
   set(parts "")
   foreach(part IN ITEMS MAJOR MINOR PATCH)
@@ -37,7 +38,8 @@ function(_torchext_probe_version)
   if(NOT torch_build)
     set(torch_build "${torch_version}")
   endif()
-  return(PROPAGATE torch_version torch_build)
+  _torchext_search_files(torch_is_debug_build "\ndebug *= *(True)" "${torch_root}/version.py")
+  return(PROPAGATE torch_version torch_build torch_is_debug_build)
 endfunction()
 
 # torch_cuda_version: "13.0", or empty. torch_architectures: "sm_75;...;compute_120".

@@ -53,7 +53,7 @@ function(_torchext_check_pybind11 target)
     return()
   endif()
   # A module that writes its own PyInit_ function does not depend on pybind11's internals.
-  _torchext_sources(sources ${target})
+  _torchext_sources(sources ${target} 1)
   _torchext_search_files(use "(PYBIND11_MODULE|pybind11::|py::)" ${sources})
   if(NOT use)
     return()

@@ -1,21 +1,36 @@
 # Adds our defaults where the user's own flags leave room for them.
 
-# The flags that <target> gets from what it links, as far as the current folder can see.
-function(_torchext_linked_flags out target)
-  _torchext_link_closure(closure ${target})
-  list(FILTER closure EXCLUDE REGEX "^TorchExtension::")
+# What <library> passes on to its users, if any of that bears on our defaults.
+function(_torchext_interface_flags out library)
   set(flags "")
-  foreach(library IN LISTS closure)
-    foreach(name IN ITEMS COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS)
-      _torchext_property(value ${library} INTERFACE_${name})
+  foreach(name IN ITEMS COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS)
+    _torchext_property(value ${library} INTERFACE_${name})
+    if(value MATCHES "std|-O|optimize|openmp|NDEBUG|CXX11_ABI|arch|code|compress")
       string(APPEND flags " ${value}")
-    endforeach()
+    endif()
   endforeach()
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
+# The flags that <target> gets from what it links, as far as the current folder can see.
+function(_torchext_linked_flags out target)
+  _torchext_link_closure(closure ${target})
+  list(FILTER closure EXCLUDE REGEX "^TorchExtension::")
+  _torchext_select(givers "${closure}" _torchext_interface_flags "")
+  _torchext_recall(flags "flags of ${givers}")
+  if(NOT flags_is_known)
+    foreach(library IN LISTS givers)
+      _torchext_interface_flags(more ${library})
+      string(APPEND flags "${more}")
+    endforeach()
+    set_property(GLOBAL PROPERTY "${flags_key}" "${flags}")
+  endif()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # Sets <out> to the flags and macros that the user gives to <target>'s sources in <language>,
-# separated by spaces. Those that hang on a condition that is not known yet are left out.
+# separated by spaces. Those that hang on an unknown condition are left out: they still win, by
+# their place on the command line or through the launcher.
 function(_torchext_user_flags out target language)
   _torchext_folder_variable(build_type ${target} CMAKE_BUILD_TYPE)
   string(TOUPPER "${build_type}" build_type)
@@ -71,6 +86,16 @@ function(_torchext_choose_standard target language flags)
     endif()
   endif()
   set_property(TARGET ${target} PROPERTY ${language}_STANDARD ${standard})
+
+  # The flag that CMake makes of these properties.
+  _torchext_property(extensions ${target} ${language}_EXTENSIONS)
+  set(dialect STANDARD)
+  if(extensions)
+    set(dialect EXTENSION)
+  endif()
+  _torchext_folder_variable(flag ${target} CMAKE_${language}${standard}_${dialect}_COMPILE_OPTION)
+  string(REPLACE "-std=" "" flag "${flag}")
+  set_property(TARGET ${target} PROPERTY _TORCHEXT_DEFAULT_${language}_STANDARD "${flag}")
 endfunction()
 
 function(_torchext_check_string_abi target flags)
@@ -105,17 +130,20 @@ function(_torchext_path_hiding_options out)
 endfunction()
 
 # Applies the defaults for <language>...; ours go first, so that a later flag of the user's wins.
+# The front end sets the property _TORCHEXT_NO_DEFAULTS, for none that changes what a source means.
 function(_torchext_apply_defaults target)
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   _torchext_folder_variable(build_type ${target} CMAKE_BUILD_TYPE)
   _torchext_path_hiding_options(options)
+  _torchext_property(no_defaults ${target} _TORCHEXT_NO_DEFAULTS)
   foreach(language IN LISTS ARGN)
     _torchext_user_flags(flags ${target} ${language})
     if(NOT multi_config AND NOT build_type AND NOT flags MATCHES "[ =,](-O([0-9gsz]|fast)?|--optimize)[ ,=]")
       list(APPEND options "$<$<COMPILE_LANGUAGE:${language}>:-O3>")
     endif()
-    if(flags MATCHES "-fno-openmp[ ,]")
-      set_property(TARGET ${target} PROPERTY _TORCHEXT_NO_OPENMP TRUE)
+    if(NOT no_defaults AND NOT flags MATCHES "-fno-openmp[ ,\"]")
+      _torchext_openmp_option(option ${language})
+      list(APPEND options ${option})
     endif()
     if(NOT language STREQUAL "C")
       _torchext_choose_standard(${target} ${language} "${flags}")

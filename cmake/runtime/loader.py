@@ -22,6 +22,16 @@ _RELEASE = r"\d+\.\d+\.\d+(\.post\d+)?(\+(cpu|cu\d+|rocm\d|xpu)[a-z0-9.]*)?"
 _PT_NOTE = 4
 _LARGEST_NOTE_SEGMENT = 1 << 20
 _FINGERPRINT, _NAMESPACES = 1, 2
+# The keys of `requires`, and of its entries. The check inside the library compares patch and
+# openmp, which depend on its symbols.
+_REQUIREMENTS = {
+    "torch": ["min", "below", "exact"],
+    "patch": ["version", "if_imports"],
+    "python": ["abi", "min"],
+    "cxx11_abi": [],
+    "cuda_major": [],
+    "openmp": [],
+}
 # The dynamic loader's words, the code and the fix. The first that matches counts.
 _LOAD_ERRORS = [
     (r"version .GLIBC_", "glibc", "Rebuild it on a system with this glibc or an older one."),
@@ -29,6 +39,16 @@ _LOAD_ERRORS = [
         r"version .(GLIBCXX|CXXABI|GCC|G?OMP)_",
         "libstdcxx",
         "Rebuild it with an older compiler, or update libstdc++.",
+    ),
+    (
+        r"static TLS",
+        "glibc",
+        "Preload that library with LD_PRELOAD, or rebuild it without -ftls-model=initial-exec.",
+    ),
+    (
+        r"\blib(gomp-|omp[.-]|iomp5[.-])\S* cannot open shared",
+        "openmp-runtime",
+        "It is built for the OpenMP runtime of another kind of torch. Rebuild it here.",
     ),
     (
         r"cannot open shared|version .* not found",
@@ -166,15 +186,33 @@ def _open(kind: str) -> None:
             raise ImportError(os.fsdecode(ask()), name=__name__, path=_LIBRARY)
 
 
+def _unknown_parts(fingerprint: Any) -> Iterator[str]:
+    if fingerprint.get("format", 1) != 1:
+        yield f"format {fingerprint['format']}"
+    for key, value in fingerprint.get("requires", {}).items():
+        if key not in _REQUIREMENTS:
+            yield f"the requirement {key}"
+        elif isinstance(value, dict):
+            yield from (
+                f"the requirement {key}.{one}" for one in value if one not in _REQUIREMENTS[key]
+            )
+
+
 def _read_notes_or_refuse(path: str) -> tuple[Any, list[str]]:
     try:
-        return _read_notes(path)
+        fingerprint, namespaces = _read_notes(path)
     except FileNotFoundError:
         fix = "Install it beside its loader, or rebuild."
         raise _refusal(f"[missing-library]: {path} does not exist.\n{fix}") from None
     except (OSError, ValueError, OverflowError, struct.error) as error:
         problem = f"{path} is not the library that was built with this loader ({error})"
         raise _refusal(f"[stale-binary]: {problem}.\nRebuild or reinstall it.") from None
+    for part in _unknown_parts(fingerprint):
+        raise _refusal(
+            f"[fingerprint-format]: the fingerprint of {path} has {part}, which this loader does "
+            "not know.\nInstall the loader that was built with it, or rebuild."
+        )
+    return fingerprint, namespaces
 
 
 def _misfit(fingerprint: Any) -> tuple[Any, ...]:

@@ -26,8 +26,8 @@ int merge(const Arguments& arguments);
 // The files are a command, whose use of torch.utils.cpp_extension is routed to the pip package.
 int run_rerouted(const Arguments& arguments);
 
-// After a link. The files are the library, and a list of what it was linked from.
-int audit(const Arguments& arguments);
+// The files are a link command. The output is where to list what the linker read.
+int link_and_audit(const Arguments& arguments);
 
 // The second half of the test <name>.cuda: does every kernel have code for this GPU?
 int check_kernels(const Arguments& arguments);

@@ -45,8 +45,8 @@ constexpr std::array<Command, 7> kCommands{{
     {"explain", explain, 0, 0, "ptj", "the log on standard input, --python or --torch, and --json"},
     {"new", new_project, 1, 1, "kf", "one folder, --template and --from"},
     {"merge", merge, 2, kAny, "o", "two or more wheels, and -o DIR"},
-    {"audit", audit, 2, 2, "pta",
-     "a library, a list of its inputs, --python or --torch, and --allow"},
+    {"link", link_and_audit, 1, kAny, "ptao",
+     "-o LIST, --python or --torch, --allow, then -- and a link command"},
     {"check-kernels", check_kernels, 1, kAny, "g", "files, and --gpu 90"},
 }};
 
@@ -145,7 +145,8 @@ int run(int argc, char** argv) {
   if (arguments.files.size() < command->fewest_files ||
       arguments.files.size() > command->most_files ||
       given.find_first_not_of(command->options) != std::string::npos ||
-      (contains(given, "p") && contains(given, "t")) || (name == "merge" && given.empty())) {
+      (contains(given, "p") && contains(given, "t")) ||
+      (contains(command->options, "o") && !contains(given, "o"))) {
     return usage_error(name + " takes " + command->takes);
   }
   return command->run(arguments);

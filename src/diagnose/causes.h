@@ -28,6 +28,9 @@ Finding cause_of_missing_version(std::string_view version, std::string_view prov
 // "torch 2.11.0 (<its folder>)", or "the torch that loads it".
 std::string torch_in(const Circumstances& known);
 
+// libgomp, libomp or libiomp5, under any of the names that wheels give them.
+bool is_openmp_runtime(std::string_view name);
+
 // NVIDIA's driver, which a machine without a GPU does not have.
 bool is_driver_library(std::string_view name);
 

@@ -9,6 +9,8 @@ namespace torchext {
 
 void check_requirements(const Subject& subject, Findings& findings);
 void check_libraries(const Subject& subject, Findings& findings);
+void check_openmp(const Subject& subject, Findings& findings);
+void check_static_tls(const Subject& subject, Findings& findings);
 void check_symbols(const Subject& subject, Findings& findings);
 void check_stable_abi(const Subject& subject, Findings& findings);
 void check_python_module(const Subject& subject, Findings& findings);

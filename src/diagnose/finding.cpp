@@ -11,8 +11,8 @@ namespace torchext {
 
 const std::vector<std::string_view>& code_names() {
   static const auto names = split(
-      "torch-version cxx11-abi cuda-missing cuda-version python-abi torch-mixed host-compiler "
-      "glibc "
+      "fingerprint-format torch-version cxx11-abi cuda-missing cuda-version python-abi torch-mixed "
+      "host-compiler openmp-runtime glibc "
       "libstdcxx missing-library stable-abi underlinked stale-binary ops-duplicate gpu-arch "
       "pybind11-abi ops-missing",
       " ");

@@ -8,6 +8,7 @@ namespace torchext {
 
 // In the order of cause and effect: a wrong torch explains a missing symbol, not the reverse.
 enum class Code {
+  kFingerprintFormat,
   kTorchVersion,
   kCxx11Abi,
   kCudaMissing,
@@ -15,6 +16,7 @@ enum class Code {
   kPythonAbi,
   kTorchMixed,
   kHostCompiler,
+  kOpenMpRuntime,
   kGlibc,
   kLibstdcxx,
   kMissingLibrary,

@@ -138,6 +138,12 @@ const std::vector<KnownError>& known_errors() {
        "the file is cut short, or is not a library for this machine.",
        "Delete it, then rebuild or reinstall it.",
        names_library},
+      {{"cannot allocate memory in static TLS block"},
+       Code::kGlibc,
+       "the libraries of this process need more static thread-local storage than glibc keeps for "
+       "dlopen.",
+       "Preload the library that is named with LD_PRELOAD, or rebuild it without "
+       "-ftls-model=initial-exec."},
       {{"Couldn't load custom C++ ops"},
        Code::kOpsMissing,
        "the package's library did not load, and the error was swallowed.",

@@ -16,7 +16,10 @@ Circumstances circumstances(const Subject& subject, const Library* wanted_by) {
 }
 
 void check_missing(const Subject& subject, Findings& findings) {
-  for (const auto& [name, wanted_by] : subject.load.missing_libraries) {
+  auto missing = subject.load.missing_libraries;
+  const auto& off_path = subject.load.found_only_by_linker;
+  missing.insert(missing.end(), off_path.begin(), off_path.end());
+  for (const auto& [name, wanted_by] : missing) {
     Finding finding = cause_of_missing_library(name, circumstances(subject, wanted_by));
     if (is_driver_library(name)) {
       if (subject.inputs != nullptr) {

@@ -46,6 +46,16 @@ Finding library_cause(std::string_view name, const Circumstances& known) {
     return {Code::kPythonAbi, known.wanted_by + " is linked to another Python's library.",
             known.rebuild + ", and do not link libpython."};
   }
+  // A system can simply lack its libgomp.so.1. The others come with one kind of torch.
+  if (is_openmp_runtime(name) && name != "libgomp.so.1") {
+    return {
+        Code::kOpenMpRuntime,
+        concat({known.wanted_by, " is built for another OpenMP runtime than that of ",
+                torch_in(known), "."}),
+        known.rebuild + ", or install the kind of torch that it was built for: conda's or pip's.",
+        {},
+        Severity::kErrorIfNeeded};
+  }
   if (is_driver_library(name)) {
     return {Code::kMissingLibrary,
             known.wanted_by + " needs NVIDIA's driver, which this machine lacks.",
@@ -80,6 +90,11 @@ Finding version_cause(std::string_view version, std::string_view provider,
 }
 
 }  // namespace
+
+bool is_openmp_runtime(std::string_view name) {
+  const auto stem = name.substr(0, name.find_first_of(".-"));
+  return stem == "libgomp" || stem == "libomp" || stem == "libiomp5";
+}
 
 bool is_driver_library(std::string_view name) {
   return starts_with_any(name, {"libcuda.so", "libnvidia-", "libnvcuvid.so"});

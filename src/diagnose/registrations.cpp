@@ -54,7 +54,9 @@ void check_duplicates(const Subject& subject, Findings& findings) {
 void check_dropped(const Subject& subject, Findings& findings) {
   std::multiset<std::string> kept;
   for (const Library* library : subject.load.added) {
-    if (!add_registrations(*library, kept) && uses_torch(*library)) {
+    if (!add_registrations(library == &subject.library ? subject.inputs->with_symbols() : *library,
+                           kept) &&
+        uses_torch(*library)) {
       return;
     }
   }
@@ -82,12 +84,7 @@ std::multiset<std::string> op_namespaces(const Library& library, const LinkInput
     return {names.begin(), names.end()};
   }
   std::multiset<std::string> registrations;
-  if (!add_registrations(library, registrations) && inputs != nullptr) {
-    // Linked with -s. Which members of an archive were taken is not known then.
-    inputs->for_each_symbol([&](const LinkInputs::Object& object, const StaticSymbol& symbol) {
-      registrations.insert(object.is_in_archive ? "" : registration_of(symbol));
-    });
-  }
+  add_registrations(inputs != nullptr ? inputs->with_symbols() : library, registrations);
   constexpr std::string_view kDefinition = "TORCH_LIBRARY_static_init_";
   std::multiset<std::string> namespaces;
   for (const auto& name : registrations) {

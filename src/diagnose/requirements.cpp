@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "diagnose/checks.h"
+#include "symbol/symbol.h"
 #include "text/text.h"
 
 namespace torchext {
@@ -17,6 +18,14 @@ void check_fingerprint(const Subject& subject, const Fingerprint& needs, Finding
     findings.push_back({code, concat({"built for ", needed, ", but this is ", found, "."}),
                         concat({rebuild(subject), ", or: ", other_fix})});
   };
+
+  if (!needs.unknown_part.empty()) {
+    findings.push_back({Code::kFingerprintFormat,
+                        concat({"its fingerprint has ", needs.unknown_part,
+                                ", which torchext " TORCHEXT_VERSION " does not know."}),
+                        "Upgrade TorchExtension, and check it again."});
+    return;
+  }
 
   const Release release = release_of(torch.version);
   const std::string floor = to_string(release_of(needs.torch_min));
@@ -32,6 +41,13 @@ void check_fingerprint(const Subject& subject, const Fingerprint& needs, Finding
     } else if (!torch.is_release()) {
       refuse(Code::kTorchVersion, "a release of torch " + floor,
              "a nightly or vendor build, " + here, install);
+    } else if (!needs.patch_version.empty() &&
+               before(before(torch.version, "+"), ".post") != needs.patch_version &&
+               subject.library.symbols.has_import(needs.patch_symbol)) {
+      refuse(Code::kTorchVersion,
+             concat({"torch ", needs.patch_version, ", whose ", demangle(needs.patch_symbol),
+                     " it uses"}),
+             here, "pip install \"torch==" + needs.patch_version + "\"");
     }
   }
 

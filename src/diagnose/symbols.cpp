@@ -15,6 +15,16 @@ namespace {
 constexpr std::size_t kMostExamined = 2000;
 constexpr std::size_t kMostShown = 2;
 
+bool may_be_in_missing_library(const Subject& subject, const MissingSymbol& missing) {
+  const Owner owner = owner_of(missing.symbol.name);
+  const auto& libraries = subject.load.missing_libraries;
+  return std::any_of(libraries.begin(), libraries.end(), [owner](const MissingLibrary& library) {
+    return is_driver_library(library.name)
+               ? owner == Owner::kCudaDriver
+               : !is_torchs(owner) || starts_with_any(library.name, {"libc10", "libtorch"});
+  });
+}
+
 // Whether the symbol is a fault in itself, and not the effect of a missing library or version.
 bool is_fault(const Subject& subject, const MissingSymbol& missing) {
   const Owner owner = owner_of(missing.symbol.name);
@@ -25,12 +35,10 @@ bool is_fault(const Subject& subject, const MissingSymbol& missing) {
   if (owner == Owner::kPython && !subject.target.python) {
     return subject.inputs != nullptr;
   }
-  for (const auto& library : subject.load.missing_libraries) {
-    if (is_driver_library(library.name)
-            ? owner == Owner::kCudaDriver
-            : !is_torchs(owner) || starts_with_any(library.name, {"libc10", "libtorch"})) {
-      return false;
-    }
+  // The audit has read every library that it is linked to, so it can still say what none defines.
+  if (may_be_in_missing_library(subject, missing) &&
+      (subject.inputs == nullptr || missing.wanted_by != &subject.library)) {
+    return false;
   }
   const auto& versions = subject.load.missing_versions;
   return std::none_of(versions.begin(), versions.end(), [&missing](const MissingVersion& lacked) {
@@ -92,6 +100,10 @@ void check_symbols(const Subject& subject, Findings& findings) {
         starts_with_any(symbol.version, {"GLIBC", "CXXABI_"})
             ? cause_of_missing_version(symbol.version, "the library that is loaded", known)
             : cause_of_missing_symbol(symbol.name, twins[index], known);
+    if (may_be_in_missing_library(subject, *faults[index])) {
+      finding.severity = Severity::kWarning;
+      finding.evidence.emplace_back("a library that is missing here may define it");
+    }
     // The nearest twin shows the difference best, so it goes first.
     const int distance = twins[index] ? static_cast<int>(twins[index]->kind) : INT_MAX;
     by_code[finding.code].emplace(std::pair(distance, symbol.name.size()), std::move(finding));

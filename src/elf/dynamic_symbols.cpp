@@ -45,6 +45,13 @@ std::uint32_t sysv_hash(std::string_view name) {
   return hash;
 }
 
+// The relocation that gives a thread-local variable's offset from the thread pointer.
+std::uint32_t thread_offset_relocation(const std::string& machine) {
+  return machine == "aarch64" ? R_AARCH64_TLS_TPREL
+         : machine == "ppc64" ? R_PPC64_TPREL64
+                              : R_X86_64_TPOFF64;
+}
+
 Bytes sized_table(const ElfFile& elf, Elf64_Sxword start, Elf64_Sxword size) {
   const std::uint64_t length = elf.dynamic_value(size).value_or(0);
   return length == 0 ? Bytes() : slice(elf.dynamic_table(start), 0, length, "a dynamic table");
@@ -65,7 +72,8 @@ DynamicSymbols::DynamicSymbols(const ElfFile& elf)
       sysv_hash_(elf.dynamic_table(DT_HASH)),
       versions_(elf.dynamic_table(DT_VERSYM)),
       relocations_(sized_table(elf, DT_RELA, DT_RELASZ)),
-      call_relocations_(sized_table(elf, DT_JMPREL, DT_PLTRELSZ)) {
+      call_relocations_(sized_table(elf, DT_JMPREL, DT_PLTRELSZ)),
+      offset_relocation_(thread_offset_relocation(elf.machine())) {
   // Relative relocations come first, name no symbol, and are nearly all of them.
   const std::uint64_t relative = std::min<std::uint64_t>(
       elf.dynamic_value(DT_RELACOUNT).value_or(0), relocations_.size() / sizeof(Elf64_Rela));
@@ -136,6 +144,25 @@ std::vector<Import> DynamicSymbols::imports() const {
     }
   }
   return imports;
+}
+
+bool DynamicSymbols::has_import(std::string_view name) const {
+  const auto all = imports();
+  return std::any_of(all.begin(), all.end(),
+                     [name](const Import& symbol) { return symbol.name == name; });
+}
+
+bool DynamicSymbols::needs_static_tls() const {
+  for (Bytes table = relocations_; table.size() >= sizeof(Elf64_Rela);
+       table.remove_prefix(sizeof(Elf64_Rela))) {
+    const auto info = read<Elf64_Rela>(table, 0, "a relocation").r_info;
+    const auto type = ELF64_R_TYPE(info);
+    if (type == offset_relocation_ &&
+        (ELF64_R_SYM(info) == 0 || symbol(ELF64_R_SYM(info)).st_shndx != SHN_UNDEF)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool DynamicSymbols::defines(std::uint64_t index, std::string_view name,

@@ -32,6 +32,9 @@ class DynamicSymbols {
 
   // What must be found for a load to succeed: not weak, and used by a relocation.
   std::vector<Import> imports() const;
+  bool has_import(std::string_view name) const;
+  // Whether it reaches its own thread-local data at a fixed offset, as the initial-exec model does.
+  bool needs_static_tls() const;
   bool exports(const HashedName& wanted, std::string_view version = {}) const;
   void for_each_export(const std::function<void(std::string_view)>& visit) const;
 
@@ -51,6 +54,7 @@ class DynamicSymbols {
   std::uint64_t end_of_exports() const;
 
   Bytes strings_, symbols_, gnu_hash_, sysv_hash_, versions_, relocations_, call_relocations_;
+  std::uint32_t offset_relocation_;
   std::map<Elf64_Versym, std::string_view> version_names_;
   std::vector<VersionNeed> needed_versions_;
   std::vector<std::string_view> defined_versions_;

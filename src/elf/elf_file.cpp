@@ -119,6 +119,15 @@ std::optional<Bytes> ElfFile::note(std::string_view owner, std::uint32_t type) c
   return std::nullopt;
 }
 
+std::uint64_t ElfFile::thread_local_bytes() const {
+  for (const auto& segment : segments_) {
+    if (segment.p_type == PT_TLS) {
+      return segment.p_memsz;
+    }
+  }
+  return 0;
+}
+
 DynamicSection ElfFile::dynamic_section() const {
   DynamicSection dynamic;
   dynamic.has_runpath = dynamic_value(DT_RUNPATH).has_value();

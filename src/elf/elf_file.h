@@ -28,6 +28,7 @@ class ElfFile {
 
   // These go by segments, as the dynamic loader does, so stripping does not affect them.
   std::optional<Bytes> note(std::string_view owner, std::uint32_t type) const;
+  std::uint64_t thread_local_bytes() const;
   DynamicSection dynamic_section() const;
   std::optional<std::uint64_t> dynamic_value(Elf64_Sxword tag) const;
   // From the address in this dynamic entry to the end of its segment; empty without the entry.

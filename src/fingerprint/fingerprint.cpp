@@ -1,6 +1,8 @@
 #include "fingerprint/fingerprint.h"
 
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace torchext {
 namespace {
@@ -21,6 +23,31 @@ void take(const json& object, const char* name, Value& value) {
   if (const json& found = field(object, name); !found.is_null()) {
     found.get_to(value);
   }
+}
+
+// A requirement that is not understood cannot be taken as met.
+std::string unknown_part_of(const json& fingerprint) {
+  if (const json& format = field(fingerprint, "format"); !format.is_null() && format != 1) {
+    return "format " + format.dump(-1, ' ', /*ensure_ascii=*/true);
+  }
+  const std::map<std::string, std::set<std::string>> known{{"torch", {"min", "below", "exact"}},
+                                                           {"patch", {"version", "if_imports"}},
+                                                           {"python", {"abi", "min"}},
+                                                           {"cxx11_abi", {}},
+                                                           {"cuda_major", {}},
+                                                           {"openmp", {}}};
+  for (const auto& [key, value] : field(fingerprint, "requires").items()) {
+    const auto entry = known.find(key);
+    if (entry == known.end()) {
+      return "the requirement " + key;
+    }
+    for (auto inner = value.begin(); value.is_object() && inner != value.end(); ++inner) {
+      if (entry->second.count(inner.key()) == 0) {
+        return "the requirement " + key + "." + inner.key();
+      }
+    }
+  }
+  return "";
 }
 
 }  // namespace
@@ -52,6 +79,10 @@ std::optional<Fingerprint> read_fingerprint(const ElfFile& elf) {
     return std::nullopt;
   }
   Fingerprint fingerprint;
+  fingerprint.unknown_part = unknown_part_of(all);
+  if (!fingerprint.unknown_part.empty()) {
+    return fingerprint;
+  }
   const json& needs = field(all, "requires");
   try {
     take(all, "name", fingerprint.name);
@@ -61,6 +92,8 @@ std::optional<Fingerprint> read_fingerprint(const ElfFile& elf) {
     take(field(needs, "torch"), "min", fingerprint.torch_min);
     take(field(needs, "torch"), "below", fingerprint.torch_below);
     take(field(needs, "torch"), "exact", fingerprint.torch_exact);
+    take(field(needs, "patch"), "version", fingerprint.patch_version);
+    take(field(needs, "patch"), "if_imports", fingerprint.patch_symbol);
     take(needs, "cuda_major", fingerprint.cuda_major);
     take(field(needs, "python"), "abi", fingerprint.python_abi);
     take(field(needs, "python"), "min", fingerprint.python_min);

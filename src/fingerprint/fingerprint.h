@@ -12,9 +12,12 @@ namespace torchext {
 
 // What the checks need of it. A requirement that is empty or absent always holds.
 struct Fingerprint {
+  // What this release cannot read of it, such as "format 2". If there is any, the rest is empty.
+  std::string unknown_part;
   std::string name, kind;
   bool may_be_ops = false;
   std::string torch_min, torch_below, torch_exact;
+  std::string patch_version, patch_symbol;  // it needs that very version if it imports the symbol
   std::optional<bool> cxx11_abi;
   unsigned cuda_major = 0;
   std::string python_abi, python_min;

@@ -27,18 +27,37 @@ void drop_unused_prefix_maps(Words& options, const Words& option_files) {
   options.erase(std::remove_if(options.begin(), options.end(), is_unused), options.end());
 }
 
+// CMake cannot tell which of the user's conditions hold, and may put its own -std after theirs.
+void drop_overridden_standard(Words& options, const std::string& default_standard) {
+  const auto is_standard = [](const std::string& option) {
+    return starts_with_any(option, {"-std=", "--std="}) || option == "-std" || option == "--std";
+  };
+  const auto ours = std::find(options.rbegin(), options.rend(), default_standard);
+  if (ours != options.rend() && std::count_if(options.begin(), options.end(), is_standard) > 1) {
+    options.erase(std::next(ours).base());
+  }
+}
+
 }  // namespace
 
 CompileCommand::CompileCommand(const Words& arguments) {
   auto word = arguments.begin();
   std::size_t launcher_size = 0;
+  std::string default_standard;
   for (; word != arguments.end() && *word != "--"; ++word) {
     is_cuda = is_cuda || *word == "--cuda";
     may_be_lean = may_be_lean || *word == "--lean";
+    const std::string value = word->substr(word->find('=') + 1);
     if (starts_with(*word, "--lock=")) {
-      lock_file = word->substr(word->find('=') + 1);
+      lock_file = value;
     } else if (starts_with(*word, "--launcher-words=")) {
-      launcher_size = release_of(after_last(*word, "=")).first;
+      launcher_size = release_of(value).first;
+    } else if (starts_with(*word, "--torch-headers=")) {
+      torch_folders.push_back(value);
+    } else if (starts_with(*word, "--cxx11-abi=")) {
+      cxx11_abi = value;
+    } else if (starts_with(*word, "--default-standard=")) {
+      default_standard = "-std=" + value;
     }
   }
   if (static_cast<std::size_t>(arguments.end() - word) < launcher_size + 2) {
@@ -51,6 +70,7 @@ CompileCommand::CompileCommand(const Words& arguments) {
   launcher.assign(word + 1, first_option - 1);  // CXX may be "ccache g++"
   compiler.assign(first_option - 1, first_option);
   options.assign(first_option, arguments.end());
+  drop_overridden_standard(options, default_standard);
 
   const auto after = [this](const char* name) {
     const auto place = std::find(options.begin(), options.end(), name);
@@ -79,6 +99,23 @@ Words CompileCommand::values_of(std::string_view name) const {
     }
   }
   return values;
+}
+
+Words CompileCommand::host_options() const {
+  Words all;
+  for (auto option = options.begin(); option != options.end(); ++option) {
+    if (!is_cuda || !starts_with_any(*option, {"-Xcompiler", "--compiler-options"})) {
+      all.push_back(*option);
+      continue;
+    }
+    const std::size_t equals = option->find('=');
+    const bool is_apart = equals == std::string::npos && option + 1 != options.end();
+    const std::string list = is_apart ? *++option : option->substr(equals + 1);
+    for (const auto part : split(list, ", \"'")) {
+      all.emplace_back(part);
+    }
+  }
+  return all;
 }
 
 Words CompileCommand::with(const Words& other_options) const {

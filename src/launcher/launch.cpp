@@ -7,6 +7,7 @@
 #include <iostream>
 #include <set>
 
+#include "bytes/view.h"
 #include "launcher/depfile.h"
 #include "launcher/includes.h"
 #include "launcher/lean_compile.h"
@@ -31,10 +32,56 @@ History read_history(const std::string& path) {
   return history;
 }
 
+// Only a compiler's driver says so, and its lines start with its name, never with a place in the
+// source. GCC translates the message, but not the name of the program that the signal ended.
+bool reports_killed_child(std::string_view line) {
+  const auto speaker = before(line, ": ");
+  const bool is_from_driver = speaker.size() < line.size() && !starts_with(line, " ") &&
+                              !contains(speaker, ":") && !contains(speaker, "(");
+  const auto words = split(line.substr(speaker.size()), " ");
+  const auto is_compiler = [](std::string_view word) { return word == "cc1plus" || word == "cc1"; };
+  return is_from_driver &&
+         (contains(line, "unable to execute command") || contains(line, "due to signal 9") ||
+          std::any_of(words.begin(), words.end(), is_compiler));
+}
+
 bool was_killed(const ChildResult& result) {
+  const auto lines = split(result.output, "\n");
   return result.status == 128 + SIGKILL ||
-         (result.status != 0 &&
-          (contains(result.output, "Killed") || contains(result.output, "due to signal 9")));
+         (result.status != 0 && std::any_of(lines.begin(), lines.end(), reports_killed_child));
+}
+
+// A debugger can call any member function, so it needs the declarations of them all.
+bool is_debug_build(const CompileCommand& command) {
+  bool has_types = false;
+  bool is_optimised = false;
+  for (const auto& option : command.host_options()) {
+    if (option == "-g0" || option == "-g1") {
+      has_types = false;
+    } else if (option == "-g" || option == "-G" || option == "--debug" ||
+               starts_with_any(option,
+                               {"-g2", "-g3", "-ggdb", "-gdwarf", "-glldb", "--device-debug"})) {
+      has_types = true;
+    } else if (starts_with_any(option, {"-O", "--optimize"})) {
+      is_optimised = option != "-O0" && option != "-Og";
+    }
+  }
+  return has_types && !is_optimised;
+}
+
+// CMake refuses such flags where it can see them, but only the command line shows every one.
+void refuse_other_string_abi(const CompileCommand& command) {
+  std::string flag;
+  for (const auto& option : command.host_options()) {
+    flag = contains(option, "_GLIBCXX_USE_CXX11_ABI=") && flag != "-stdlib=libc++" ? option : flag;
+    flag = option == "-stdlib=libc++" ? option : flag;
+  }
+  if (!command.cxx11_abi.empty() && !flag.empty() && !ends_with(flag, "=" + command.cxx11_abi)) {
+    throw BadInput(
+        concat({command.source, " [cxx11-abi]: its flags hold ", flag,
+                ", but torch uses libstdc++ with _GLIBCXX_USE_CXX11_ABI=", command.cxx11_abi,
+                ". Remove that flag: the right one is added for you."}));
+  }
 }
 
 std::size_t architecture_count(const CompileCommand& command) {
@@ -53,8 +100,8 @@ class Job {
         uses_torch_(may_include_torch(command_)) {}
 
   int run() {
-    const bool tries_lean =
-        command_.may_be_lean && uses_torch_ && history_.full_compiles_to_go == 0;
+    const bool tries_lean = command_.may_be_lean && uses_torch_ && !is_debug_build(command_) &&
+                            history_.full_compiles_to_go == 0;
     const auto lean = tries_lean ? compile_with_retry(/*lean=*/true) : std::nullopt;
     const bool is_lean = lean && lean->status == 0;
     const ChildResult result = is_lean ? *lean : *compile_with_retry(/*lean=*/false);
@@ -160,6 +207,7 @@ int launch(CompileCommand command) {
       command.has_option({"-E", "-S", "-fsyntax-only"})) {
     become(command.with(command.options));
   }
+  refuse_other_string_abi(command);
   // The compiler's output goes through a pipe, where it would leave the colours out.
   if (!command.is_cuda && isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb") {
     command.options.insert(command.options.begin(), "-fdiagnostics-color=always");

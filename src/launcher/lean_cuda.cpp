@@ -13,18 +13,23 @@
 #include "launcher/cache.h"
 #include "launcher/lean_compile.h"
 #include "lean/prune.h"
+#include "system/environment.h"
 #include "system/files.h"
 #include "text/text.h"
 
 namespace torchext {
 namespace {
 
+constexpr const char* kTorchFoldersVariable = "TORCHEXT_TORCH_HEADERS";
+
 // Compiler caches know a compiler by its path, size and time. So the script is the same for every
-// build folder, and has the time of the compiler that it stands for.
+// build folder, and has the time of the compiler that it stands for. It holds this tool's version,
+// since a cache must not serve what an earlier rule pruned.
 std::string write_stand_in(const std::string& compiler, const std::string& spare_folder) {
-  const std::string script = concat({"#!/bin/sh\n# ", before(stamp_of(compiler), " "),
-                                     "\nexec ${TORCHEXT_TOOL:+\"$TORCHEXT_TOOL\" host-compiler} ",
-                                     shell_word(compiler), " \"$@\"\n"});
+  const std::string script =
+      concat({"#!/bin/sh\n# " TORCHEXT_VERSION " ", before(stamp_of(compiler), " "),
+              "\nexec ${TORCHEXT_TOOL:+\"$TORCHEXT_TOOL\" host-compiler} ", shell_word(compiler),
+              " \"$@\"\n"});
   struct stat status{};
   stat(compiler.c_str(), &status);
   const std::array<timespec, 2> times{status.st_mtim, status.st_mtim};
@@ -63,6 +68,7 @@ std::optional<ChildResult> compile_lean_cuda(const CompileCommand& command) {
       ++option;
     }
   }
+  setenv(kTorchFoldersVariable, join(command.torch_folders, "\n").c_str(), 1);
   setenv("TORCHEXT_TOOL", real_path("/proc/self/exe").c_str(), 1);
   return run_child(command.with(options));
 }
@@ -78,8 +84,11 @@ int run_host_compiler(const Words& command) {
   }
   const ChildResult result = run_child(command);
   std::cerr << result.output;
-  if (const auto lean =
-          result.status == 0 ? lean::prune(MappedFile(output).bytes()) : std::nullopt) {
+  const auto folders = split(environment_variable(kTorchFoldersVariable), "\n");
+  if (const auto lean = result.status == 0
+                            ? lean::prune(MappedFile(output).bytes(),
+                                          {folders.begin(), folders.end()}, lean::Compiler::kNvcc)
+                            : std::nullopt) {
     write_text(output, lean->text);
   }
   return result.status;

@@ -15,11 +15,28 @@ namespace {
 
 // They want the source's own text or macros, or every inline function, or hide other options.
 bool needs_whole_source(const CompileCommand& command) {
-  return command.has_option({"@", "-g3", "-MJ", "-ggdb3", "-fdebug-macro", "-fcoverage-mapping",
-                             "-fkeep-inline", "-femit-all-decls", "-fmodule", "-save-temps",
-                             "-Winvalid-pch", "-include-pch", "-fno-eliminate-unused-debug-types",
-                             "-finput-charset", "-fdirectives-only", "-Xpreprocessor", "-Xclang",
-                             "-fplugin"}) ||
+  return command.has_option({"@",
+                             "-g3",
+                             "-MJ",
+                             "-ggdb3",
+                             "-fdebug-macro",
+                             "-fcoverage-mapping",
+                             "-fkeep-inline",
+                             "-femit-all-decls",
+                             "-fmodule",
+                             "-save-temps",
+                             "-Winvalid-pch",
+                             "-include-pch",
+                             "-fno-eliminate-unused-debug-types",
+                             "-finput-charset",
+                             "-fdirectives-only",
+                             "-Xpreprocessor",
+                             "-Xclang",
+                             "-fplugin",
+                             "-fno-diagnostics-show-option",
+                             "-C",
+                             "-Wp,-C",
+                             "-traditional"}) ||
          (command.has_option({"-MD", "-MMD"}) &&
           !(command.has_option({"-MF"}) && command.has_option({"-MT", "-MQ"})));
 }
@@ -49,10 +66,11 @@ Words compiling_options(const CompileCommand& command) {
 }
 
 // Compilers keep some warnings quiet for what a macro or a comment explains, and those are gone.
+// GCC translates the word "warning", but not the option in brackets that ends one.
 bool has_doubtful_warning(std::string_view output, bool is_clang) {
   for (const auto line : split(output, "\n")) {
     const auto name = after_last(line, "-W");
-    if (contains(line, "warning:") &&
+    if (contains(line, "[") && name.size() < line.size() &&
         (is_clang ? !starts_with_any(name, {"deprecated", "unused-variable", "unused-parameter",
                                             "unused-function", "sign-compare", "return-type"})
                   : starts_with_any(name, {"implicit-fallthrough", "tautological", "misleading",
@@ -61,6 +79,11 @@ bool has_doubtful_warning(std::string_view output, bool is_clang) {
     }
   }
   return false;
+}
+
+// GCC translates the name of its own such file.
+bool is_from_clang(std::string_view preprocessed) {
+  return contains(preprocessed.substr(0, 16384), "\n# 1 \"<command line>\" 1");
 }
 
 bool uses_sccache(const CompileCommand& command) {
@@ -117,8 +140,14 @@ std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, const
   const ChildResult preprocessing =
       run_child((only_serves_compiles(command) ? command.compiler : command.with({})) +
                 preprocessing_options(command, preprocessed));
-  const auto lean =
-      preprocessing.status == 0 ? lean::prune(MappedFile(preprocessed).bytes()) : std::nullopt;
+  bool is_clang = false;
+  std::optional<lean::LeanText> lean;
+  if (preprocessing.status == 0) {
+    const MappedFile file(preprocessed);
+    is_clang = is_from_clang(file.bytes());
+    lean = lean::prune(file.bytes(), command.torch_folders,
+                       is_clang ? lean::Compiler::kClang : lean::Compiler::kGcc);
+  }
   std::remove(preprocessed.c_str());
   if (!lean) {
     return std::nullopt;
@@ -127,23 +156,19 @@ std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, const
     slot.reset();
   }
 
-  const bool is_clang =
-      !contains(std::string_view(lean->text).substr(0, 16384), "\"<command-line>\"");
   const Words options = compiling_options(command);
   const PrecompiledHeaders headers(command, options, *lean);
+  const bool uses_headers = !is_clang && headers.exist();
   std::optional<ChildResult> result;
-  if (!is_clang && headers.exist()) {
+  if (uses_headers) {
     result = compile_text(command, options, headers.text_that_uses_them(), is_clang);
-    // Evicted just now, or damaged, or from before an upgrade of the compiler.
-    if (result->status != 0 &&
-        (contains(result->output, ".gch") || contains(result->output, "PCH") ||
-         contains(result->output, "internal compiler error"))) {
-      std::remove(headers.path().c_str());
-      result.reset();
-    }
   }
-  if (!result) {
+  if (!result || result->status != 0) {
     result = compile_text(command, options, lean->text, is_clang);
+    if (result->status == 0 && uses_headers) {
+      // They failed where the text does not: damaged, or from before an upgrade of the compiler.
+      std::remove(headers.path().c_str());
+    }
     if (result->status == 0 && !is_clang) {
       headers.make_later(is_first_build);
     }

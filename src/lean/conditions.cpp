@@ -2,34 +2,19 @@
 
 #include <algorithm>
 
+#include "lean/side_effects.h"
+
 namespace torchext::lean {
 namespace {
 
 using Kind = Declaration::Kind;
 using Trigger = Condition::Trigger;
 
-bool is_specialisation(const Unit& unit, const Syntax& syntax) {
-  return syntax[unit.name] != kOperator &&
-         (syntax[unit.name + 1] == '<' || (unit.is_template() && syntax[unit.head - 2] == '<'));
-}
-
 struct Judge {
   const Unit& unit;
-  const Outline& outline;
-  const Syntax& syntax;
-  const Declarers& declarers;
-
-  bool says(Word word) const { return syntax.holds(unit.head, unit.name, word); }
-  const Namespaces* namespace_at(Index place) const {
-    return outline.namespaces_named(syntax[place]);
-  }
-
-  bool mentions(Index begin, Index end, std::initializer_list<Word> words) const {
-    while (begin < end && std::find(words.begin(), words.end(), syntax[begin]) == words.end()) {
-      ++begin;
-    }
-    return begin < end;
-  }
+  const File& file;
+  const Outline& outline = file.outline;
+  const Syntax& syntax = file.syntax;
 
   bool is_template_parameter(Word word) const {
     for (Index place = unit.begin; place < unit.head; ++place) {
@@ -42,136 +27,61 @@ struct Judge {
     return false;
   }
 
-  // Whether it can leave something in the object file, or run, though nothing names it.
-  bool acts_unasked() const {
-    const Index head_end = unit.body != 0 ? unit.body : unit.end;
-    if (syntax.holds(unit.begin, head_end, kAttribute) || syntax.holds(unit.begin, head_end, '[')) {
-      const Index tail = unit.parameters != 0 ? syntax.next(unit.parameters) : unit.name;
-      if (mentions(unit.begin, unit.name, {kUsed, kConstructor, kDestructor}) ||
-          (unit.kind == Kind::kFunction &&
-           mentions(tail, head_end, {kUsed, kConstructor, kDestructor})) ||
-          (!unit.is_template() && mentions(unit.begin, unit.name, {kGlobal}))) {
-        return true;
-      }
-    }
-    if (unit.has_static_data && !unit.is_template()) {
-      return true;
-    }
-    const bool is_generic = unit.is_template() && syntax[unit.head - 2] != '<';
-    if (is_generic || unit.parent != kNoUnit || says(kConstexpr)) {
-      return false;
-    }
-    if (unit.kind == Kind::kVariable) {
-      return !(says(kExtern) && syntax[unit.name + 1] == ';') && !is_plain_data();
-    }
-    if (unit.kind != Kind::kFunction || syntax[unit.end - 3] == '=') {
-      return false;
-    }
-    const bool is_local = says(kInline) || says(kStatic) || says(kThreadLocal);
-    return unit.body != 0 ? !is_local
-                          : (is_local || says(kConst) || syntax[unit.parameters + 1] == kLiteral) &&
-                                may_be_variable();
-  }
-
-  // As in `static Registrar name(argument);`
-  bool may_be_variable() const {
-    const Index end = syntax.next(unit.parameters) - 1;
-    bool has_parameter =
-        end == unit.parameters + 1 || syntax[unit.name] == kOperator || says('*') || says('&');
-    for (Index place = unit.parameters + 1; place < end; place = syntax.next(place)) {
-      const bool is_unnamed = (syntax[place] == '*' || syntax[place] == '&') &&
-                              (place + 1 == end || syntax[place + 1] == ',' ||
-                               (place == unit.parameters + 2 && says(kInline)));
-      has_parameter =
-          has_parameter || is_unnamed || syntax[place] == kConst ||
-          (is_name(syntax[place]) && is_name(syntax[place + 1]) && syntax[place] != kNew);
-    }
-    return !has_parameter;
-  }
-
-  // A variable of a built-in or C type, whose initialiser calls nothing.
-  bool is_plain_data() const {
-    const Index type = unit.name - 1;
-    if (!is_name(syntax[type]) || syntax[type] == kConst || syntax[type] == kAuto ||
-        syntax[type - 1] == kScope) {
-      return false;
-    }
-    const auto& declared = declarers[syntax[type]];
-    const bool is_from_c = std::all_of(declared.begin(), declared.end(), [this](Index index) {
-      const Unit& other = outline.units[index];
-      return other.origin == Origin::kSystem && (other.scope == 0 || other.kind == Kind::kUsing);
-    });
-    for (Index place = unit.name + 1; place < unit.end; ++place) {
-      const Word last = syntax[place - 1];
-      const bool is_cast =
-          last == '>' && (syntax[place - 2] == '*' ||
-                          (syntax[place - 3] == '<' && syntax[place - 4] == kReinterpretCast));
-      const bool assigns = (syntax[place] == '=' && place > unit.name + 1 && last != ']') ||
-                           (syntax[place] == kOtherOperator && last != kLiteral) ||
-                           (syntax[place] == '+' && last == '+');
-      if (assigns || syntax[place] == kNew ||
-          (syntax[place] == '(' && last != kSizeof && !is_cast &&
-           (is_name(last) || last == '>' || last == ']' || last == '}'))) {
-        return false;
-      }
-    }
-    return is_from_c;
-  }
-
-  // The first name at `place` that is not a namespace's.
-  Index after_namespaces(Index place) const {
-    place += syntax[place] == kScope ? 1 : 0;
-    while (is_name(syntax[place]) && namespace_at(place) != nullptr &&
-           syntax[place + 1] == kScope) {
-      place += 2;
-    }
-    return place;
-  }
-
   // What the name at `place` may mean, if all of that is classes and enums; else nothing.
   std::vector<Index> types_named(Index place) const {
-    std::vector<Index> types;
     if (!is_name(syntax[place]) || is_template_parameter(syntax[place])) {
-      return types;
+      return {};
     }
-    const Namespaces* qualifier = syntax[place - 1] == kScope ? namespace_at(place - 2) : nullptr;
-    const Namespaces& visible =
-        qualifier != nullptr ? *qualifier : outline.scopes[unit.scope].visible;
-    for (const Index index : declarers[syntax[place]]) {
-      const Unit& other = outline.units[index];
-      if (visible[other.scope] || other.qualified != other.name) {
-        if (!other.is_type()) {
-          return {};
-        }
-        types.push_back(index);
-      }
-    }
-    return types;
+    const auto meanings = file.meanings_of(place, unit);
+    const bool are_types = std::all_of(meanings.begin(), meanings.end(), [this](Index index) {
+      return outline.units[index].is_type();
+    });
+    return are_types ? meanings : std::vector<Index>();
   }
 
   // The same for a whole parameter or template argument, such as `const c10::List<T>& list`.
   Condition needing_type_at(Index place, Trigger trigger) const {
-    place = after_namespaces(place + (syntax[place] == kConst ? 1 : 0));
+    bool is_const = syntax[place] == kConst;
+    place = file.after_namespaces(place + (is_const ? 1 : 0), unit);
     const bool has_arguments = syntax[place + 1] == '<';
     Index after = has_arguments ? syntax.after_angles(place + 1) : place + 1;
-    after += syntax[after] == kConst ? 1 : 0;
-    if (after == 0 || syntax[after] == kScope || syntax[after] == '*' || syntax[after] == '(' ||
-        syntax[after] == '{') {
+    for (; after != 0 && (syntax[after] == kConst || syntax[after] == kVolatile); ++after) {
+      is_const = true;
+    }
+    const bool is_reference = syntax[after] == '&';
+    const Word next = syntax[after + (is_reference ? 1 : 0)];
+    const bool is_plain = is_identifier(next)
+                              ? syntax[after + (is_reference ? 2 : 1)] != '[' &&
+                                    syntax[after + (is_reference ? 2 : 1)] != '('
+                              : next == ',' || next == ')' || next == '>' || next == '&';
+    if (after == 0 || !is_plain) {
       return {trigger};
     }
+    // No conversion gives an lvalue, or a type whose template arguments must be deduced.
+    const bool needs_lvalue = is_reference && !is_const && next != '&';
+    const bool is_deduced = syntax[unit.name] == kOperator && has_arguments &&
+                            is_identifier(syntax[place + 2]) &&
+                            (syntax[place + 3] == ',' || syntax[place + 3] == '>') &&
+                            is_template_parameter(syntax[place + 2]);
     const auto types = types_named(place);
-    const bool is_deduced = has_arguments && syntax[place + 2] >= kFirstOtherName &&
-                            syntax[place + 3] != kScope && is_template_parameter(syntax[place + 2]);
-    const auto converts = [this](Index type) { return outline.units[type].converts; };
-    return {trigger, types, !is_deduced && std::any_of(types.begin(), types.end(), converts)};
+    // A specialisation may have other constructors than its template.
+    const bool converts =
+        has_arguments || std::any_of(types.begin(), types.end(),
+                                     [this](Index type) { return outline.units[type].converts; });
+    return {trigger, types, converts && !needs_lvalue && !is_deduced};
   }
 
   Condition needing_a_parameters_type(Trigger trigger) const {
-    Condition best{trigger};
     const Index end = syntax.next(unit.parameters) - 1;
+    // The right side of += may be a braced list, which initialises a type that nothing names.
+    const bool assigns =
+        syntax[unit.name] == kOperator &&
+        (syntax[unit.parameters - 1] == '=' ||
+         (syntax[unit.name + 1] == '>' && syntax[unit.name + 2] == kOtherOperator));
+    Condition best{trigger};
     for (Index place = unit.parameters + 1;
          place < end && !syntax.holds(unit.parameters + 1, end, '=');
-         place = syntax.after_argument(place, end)) {
+         place = assigns ? end : syntax.after_argument(place, end)) {
       Condition next = needing_type_at(place, trigger);
       if (!next.types.empty() && outline.units[next.types[0]].origin == Origin::kTorch &&
           (best.types.empty() || best.type_converts)) {
@@ -199,9 +109,21 @@ struct Judge {
   // A::B::name, where A is a class.
   Condition for_member_outside_its_class(Index owner) const {
     const Word name = syntax[unit.name];
-    const bool is_special =
-        name == kOperator || unit.kind == Kind::kVariable || mentions(owner, unit.name, {name});
-    return {is_special ? Trigger::kAlways : Trigger::kMemberName, types_named(owner)};
+    const bool is_special = name == kOperator || unit.kind == Kind::kVariable ||
+                            syntax.mentions(owner, unit.name, name);
+    return {is_special ? Trigger::kAlways : Trigger::kMemberName,
+            types_named(owner),
+            false,
+            {},
+            syntax[owner]};
+  }
+
+  Condition for_member() const {
+    const Unit* outermost = &unit;
+    while (outermost->parent != kNoUnit) {
+      outermost = &outline.units[outermost->parent];
+    }
+    return {Trigger::kMemberName, {}, false, {}, syntax[outermost->name]};
   }
 
   // It guards a type's layout, which matters only to a program that has the type.
@@ -219,19 +141,21 @@ struct Judge {
     if (unit.origin == Origin::kTorch && syntax[unit.begin] == kStaticAssert) {
       return for_assertion();
     }
-    if (unit.origin != Origin::kTorch || unit.kind == Kind::kNotUnderstood || acts_unasked()) {
+    if (unit.origin != Origin::kTorch || unit.kind == Kind::kNotUnderstood ||
+        has_side_effects(unit, file)) {
       return {};
     }
     if (unit.parent != kNoUnit) {
-      return {Trigger::kMemberName};
+      return for_member();
     }
-    if (const Index owner = after_namespaces(unit.qualified); owner < unit.name) {
+    if (const Index owner = file.after_namespaces(unit.qualified, unit); owner < unit.name) {
       return for_member_outside_its_class(owner);
     }
     if (is_specialisation(unit, syntax)) {
       return for_specialisation();
     }
-    if (unit.qualified != unit.name) {
+    // A function with C linkage is one function in whichever namespaces declare it.
+    if (unit.qualified != unit.name || (unit.has_linkage && unit.body != 0 && !unit.is_type())) {
       return {syntax[unit.name] == kOperator ? Trigger::kAlways : Trigger::kAnyMention};
     }
     if (unit.kind != Kind::kFunction) {
@@ -247,30 +171,6 @@ struct Judge {
 
 }  // namespace
 
-Declarers declarers_of(const Outline& outline, const Syntax& syntax, std::size_t word_count) {
-  Declarers declarers(word_count);
-  for (Index index = 0; index < outline.units.size(); index = outline.units[index].after_members) {
-    const Unit& unit = outline.units[index];
-    const bool is_member = unit.qualified != unit.name && !unit.is_type();
-    if (unit.kind == Kind::kNotUnderstood || is_member || is_specialisation(unit, syntax)) {
-      continue;
-    }
-    declarers[syntax[unit.name]].push_back(index);
-    const bool is_plain_enum = unit.kind == Kind::kEnum && unit.body != 0 &&
-                               !syntax.holds(unit.head, unit.name, kClass) &&
-                               !syntax.holds(unit.head, unit.name, kStruct);
-    for (Index place = unit.body; is_plain_enum && place + 1 < syntax.next(unit.body); ++place) {
-      if ((syntax[place] == '{' || syntax[place] == ',') && is_name(syntax[place + 1])) {
-        declarers[syntax[place + 1]].push_back(index);
-      }
-    }
-  }
-  return declarers;
-}
-
-Condition condition_of(const Unit& unit, const Outline& outline, const Syntax& syntax,
-                       const Declarers& declarers) {
-  return Judge{unit, outline, syntax, declarers}.run();
-}
+Condition condition_of(const Unit& unit, const File& file) { return Judge{unit, file}.run(); }
 
 }  // namespace torchext::lean

@@ -1,7 +1,7 @@
 // When each of torch's declarations can matter to a program. docs/speed.md gives the rule in words.
 #pragma once
 
-#include "lean/outline.h"
+#include "lean/declarers.h"
 
 namespace torchext::lean {
 
@@ -22,13 +22,9 @@ struct Condition {
   std::vector<Index> types = {};
   bool type_converts = false;         // a call may reach its parameter from another type
   std::vector<Index> templates = {};  // and likewise one of these, if it specialises a class
+  Word owner = kEnd;                  // the name of a member's outermost class
 };
 
-// The units at namespace scope that declare each word.
-using Declarers = std::vector<std::vector<Index>>;
-Declarers declarers_of(const Outline& outline, const Syntax& syntax, std::size_t word_count);
-
-Condition condition_of(const Unit& unit, const Outline& outline, const Syntax& syntax,
-                       const Declarers& declarers);
+Condition condition_of(const Unit& unit, const File& file);
 
 }  // namespace torchext::lean

@@ -1,6 +1,7 @@
 #include "lean/declaration.h"
 
 #include <algorithm>
+#include <array>
 
 namespace torchext::lean {
 namespace {
@@ -8,6 +9,13 @@ namespace {
 using Kind = Declaration::Kind;
 
 bool ends_declaration(Word word) { return word == ';' || word == '}' || word == kEnd; }
+
+bool may_follow_parameters(Word word) {
+  constexpr std::array<Word, 17> kFollowers{
+      ';',  '{',       '=',       ':',        '&',  '[',       kArrow, kConst,         kVolatile,
+      kTry, kNoexcept, kRequires, kAttribute, kAsm, kOverride, kFinal, kAttachedPragma};
+  return std::find(kFollowers.begin(), kFollowers.end(), word) != kFollowers.end();
+}
 
 }  // namespace
 
@@ -30,9 +38,20 @@ Syntax::Syntax(const std::vector<Word>& words) : words_(words), next_(words.size
   is_balanced_ = is_balanced_ && open.empty();
 }
 
+Index Syntax::opening(Index place) const {
+  Index open = place;
+  while (open-- > 0 && next_[open] != place + 1) {
+  }
+  return open < place ? open : 0;
+}
+
 Index Syntax::after_angles(Index place) const {
   int depth = 0;
   for (; !ends_declaration((*this)[place]) && (*this)[place] != ')'; place = next(place)) {
+    // A function's body: a < was a comparison, and the next declaration has begun.
+    if (words_[place] == '{' && is_name((*this)[next(place)])) {
+      return 0;
+    }
     if (words_[place] == '<' && (depth == 0 || is_name(words_[place - 1]))) {
       ++depth;
     } else if (words_[place] == '>' && --depth == 0) {
@@ -57,7 +76,8 @@ Index Syntax::after_attributes(Index place) const {
 
 Index Syntax::after_argument(Index place, Index end) const {
   while (place < end && words_[place] != ',') {
-    place = std::max(next(place), words_[place] == '<' ? after_angles(place) : 0);
+    place = words_[place] == '<' ? after_angles(place) : next(place);
+    place = place == 0 ? end : place;
   }
   return std::min(place + 1, end);
 }
@@ -69,6 +89,13 @@ bool Syntax::holds(Index begin, Index end, Word word) const {
     }
   }
   return false;
+}
+
+bool Syntax::mentions(Index begin, Index end, Word word) const {
+  while (begin < end && (*this)[begin] != word) {
+    ++begin;
+  }
+  return begin < end;
 }
 
 Index Syntax::after_semicolon(Index place) const {
@@ -135,8 +162,10 @@ void Syntax::read_using(Index place, Declaration& result) const {
 void Syntax::read_function(Index parameters, Declaration& result) const {
   Index place = next(parameters);
   // Not a pointer to a function, nor a name in parentheses.
-  bool is_plain = result.name != 0 && (*this)[parameters + 1] != '*' &&
-                  (*this)[parameters + 1] != '&' && (*this)[place] != '(' &&
+  bool is_plain = result.name != 0 &&
+                  (is_identifier(words_[result.name]) || words_[result.name] == kOperator) &&
+                  (*this)[parameters + 1] != '*' && (*this)[parameters + 1] != '&' &&
+                  may_follow_parameters((*this)[place]) &&
                   ((*this)[place] != '[' || (*this)[place + 1] == '[');
   bool has_initialisers = false;
   bool in_requirements = false;
@@ -165,7 +194,10 @@ void Syntax::read_function(Index parameters, Declaration& result) const {
 
 void Syntax::read_variable(Index place, Declaration& result) const {
   result.end = after_semicolon(place);
-  bool is_single = (*this)[place] != ',';
+  const Word first = (*this)[place];
+  bool is_single = (first == '=' || first == '{' || first == '[' || first == ';' || first == ':') &&
+                   after_argument(place, result.end) == result.end;
+  // What looks like template arguments may be two comparisons: `a = b < c, d = e > f`.
   for (; place < result.end; place = next(place)) {
     const Word after_next = (*this)[place + 2];
     is_single =
@@ -173,7 +205,7 @@ void Syntax::read_variable(Index place, Declaration& result) const {
                        (after_next == '=' || after_next == '{' || after_next == '[' ||
                         after_next == ';' || after_next == '(' || (*this)[place + 1] == '*'));
   }
-  if (result.name != 0 && is_single) {
+  if (result.name != 0 && is_identifier(words_[result.name]) && is_single) {
     result.kind = holds(result.head, result.name, kTypedef) ? Kind::kAlias : Kind::kVariable;
   }
 }
@@ -228,6 +260,7 @@ Declaration Syntax::declaration_at(Index begin) const {
   Index place = after_attributes(begin);
   while ((*this)[place] == kTemplate && (*this)[place + 1] == '<' && after_angles(place + 1) != 0) {
     result.head = after_angles(place + 1);
+    result.has_template_parameters |= result.head != place + 3;
     place = after_attributes(result.head);
   }
   const Word word = (*this)[place];

@@ -27,6 +27,9 @@ struct Declaration {
   Index parameters = 0;  // a function's (, else 0
   Index body = 0;        // the { of a class, enum or function, else 0
 
+  // A template, but no explicit specialisation.
+  bool has_template_parameters = false;
+
   bool is_template() const { return head != begin; }
   bool is_type() const { return kind == Kind::kClass || kind == Kind::kEnum; }
 };
@@ -41,13 +44,17 @@ class Syntax {
 
   // The token after this one, or after the bracket that it opens.
   Index next(Index place) const { return place < next_.size() ? next_[place] : place; }
+  // The bracket that the one at `place` closes.
+  Index opening(Index place) const;
   // The token after the > that closes the < at `place`; 0 if none does.
   Index after_angles(Index place) const;
   Index after_attributes(Index place) const;
-  // The start of the next parameter in a list that stops at `end`; `end` after the last.
+  // The start of the next item in a list that stops at `end`; `end` after the last, and in doubt.
   Index after_argument(Index place, Index end) const;
   // Whether `word` stands in the range, outside brackets.
   bool holds(Index begin, Index end, Word word) const;
+  // The same, inside brackets too.
+  bool mentions(Index begin, Index end, Word word) const;
 
   Declaration declaration_at(Index begin) const;
 

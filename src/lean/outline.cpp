@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "lean/side_effects.h"
+
 namespace torchext::lean {
 namespace {
 
@@ -19,13 +21,8 @@ class Outliner {
     }
     note_aliases();
     follow_directives();
-    for (const Unit& unit : outline_.units) {
-      if (unit.origin == Origin::kUser) {
-        outline_.visible_from_users_namespaces |= outline_.scopes[unit.scope].visible;
-      } else {
-        outline_.with_library_text.set(unit.scope);
-      }
-    }
+    note_type_names();
+    note_redeclared_friends();
     return std::move(outline_);
   }
 
@@ -48,6 +45,7 @@ class Outliner {
   // Reads a namespace or an extern "C" block, and returns its end; 0 if there is none at `place`.
   Index read_block(Index place, Namespace scope) {
     if (syntax_[place] == kExtern && syntax_[place + 1] == kLiteral && syntax_[place + 2] == '{') {
+      end_of_linkage_ = std::max(end_of_linkage_, syntax_.next(place + 2));
       place += 2;
     } else if (syntax_[place + (syntax_[place] == kInline ? 1 : 0)] == kNamespace &&
                syntax_[place + 2] != '=') {
@@ -93,7 +91,8 @@ class Outliner {
       }
       const Declaration declaration = up_to_next_namespace(syntax_.declaration_at(place));
       if (syntax_[place] == kUsing && syntax_[place + 1] == kNamespace &&
-          is_name(syntax_[declaration.end - 2])) {
+          is_name(syntax_[declaration.end - 2]) &&
+          !(tokens_.origins[place] == Origin::kStandard && outline_.scopes[scope].is_std)) {
         directives_.emplace_back(scope, syntax_[declaration.end - 2]);
       }
       add(declaration, scope, kNoUnit);
@@ -107,6 +106,9 @@ class Outliner {
     const Index end = std::min<Index>(declaration.end, tokens_.origins.size());
     outline_.units.push_back({declaration, scope, parent, 0,
                               *std::min_element(origins + declaration.begin, origins + end)});
+    outline_.units[self].has_linkage =
+        declaration.begin < end_of_linkage_ ||
+        (syntax_[declaration.begin] == kExtern && syntax_[declaration.begin + 1] == kLiteral);
     if (declaration.kind == Declaration::Kind::kClass && declaration.body != 0 &&
         outline_.units[self].origin != Origin::kUser) {
       read_members(declaration, scope, self);
@@ -124,14 +126,17 @@ class Outliner {
       }
       const Declaration member = syntax_.declaration_at(place);
       outline_.units[self].converts |= may_convert(member, own_name);
-      outline_.units[self].has_static_data |= member.kind == Declaration::Kind::kVariable &&
-                                              syntax_.holds(member.head, member.name, kInline) &&
-                                              !syntax_.holds(member.head, member.name, kConstexpr);
+      if (member_has_side_effects(member, syntax_)) {
+        note_side_effects(self);
+      }
       const bool is_friend = syntax_.holds(member.head, member.name, kFriend);
       if ((member.kind == Declaration::Kind::kFunction ||
            member.kind == Declaration::Kind::kVariable) &&
           !is_friend && syntax_[member.name] != own_name && syntax_[member.name] != kOperator) {
         outline_.members.emplace(self, syntax_[member.name]);
+      }
+      if (is_friend && member.kind == Declaration::Kind::kFunction) {
+        note_friend(member, self);
       }
       if (is_found_by_name_alone(member, own_name)) {
         add(member, scope, self);
@@ -140,15 +145,48 @@ class Outliner {
     }
   }
 
+  void note_side_effects(Index type) {
+    for (; type != kNoUnit; type = outline_.units[type].parent) {
+      outline_.units[type].has_member_with_side_effects = true;
+    }
+  }
+
+  void note_friend(const Declaration& function, Index type) {
+    const Word name = syntax_[function.name];
+    if (function.body == 0) {
+      prototypes_.insert(name);
+    } else if (name != kOperator && !syntax_.mentions(function.parameters, function.body,
+                                                      syntax_[outline_.units[type].name])) {
+      friends_of_other_types_.emplace_back(type, name);
+    }
+  }
+
+  // `struct A { friend int f(B) {...} };  int f(B);` lets code call f with no mention of A.
+  void note_redeclared_friends() {
+    for (const Unit& unit : outline_.units) {
+      if (unit.kind == Declaration::Kind::kFunction && unit.body == 0 && unit.parent == kNoUnit) {
+        prototypes_.insert(syntax_[unit.name]);
+      }
+    }
+    for (const auto& [type, name] : friends_of_other_types_) {
+      if (prototypes_.count(name) != 0) {
+        note_side_effects(type);
+      }
+    }
+  }
+
   bool may_convert(const Declaration& member, Word own_name) const {
     if (member.kind != Declaration::Kind::kFunction) {
       return member.kind == Declaration::Kind::kUsing ||
-             (member.kind == Declaration::Kind::kNotUnderstood && member.parameters != 0);
+             (member.kind == Declaration::Kind::kNotUnderstood &&
+              syntax_.mentions(member.begin, member.end, own_name));
     }
     const Index first = member.parameters + (syntax_[member.parameters + 1] == kConst ? 2 : 1);
     const bool copies = syntax_[first] == own_name && syntax_[first + 1] == '&';
-    const bool is_explicit =
-        syntax_.holds(member.head, member.name, kExplicit) && syntax_[member.name - 1] != ')';
+    bool is_explicit = false;  // explicit(condition) may not be
+    for (Index place = member.head; place < member.name; place = syntax_.next(place)) {
+      is_explicit |= syntax_[place] == kExplicit && syntax_[place + 1] != '(';
+    }
     return syntax_[member.name] == own_name && syntax_[first] != ')' && !copies && !is_explicit &&
            !needs_second_argument(member.parameters);
   }
@@ -171,6 +209,42 @@ class Outliner {
     return member.kind == Declaration::Kind::kFunction && syntax_[member.name] != own_name &&
            syntax_[member.name] != kOperator && !holds(kVirtual) && !holds(kOverride) &&
            !holds(kFinal) && !holds(kFriend);
+  }
+
+  // `impl::f` is no namespace's member where a class, alias or template parameter is called impl.
+  void note_type_names() {
+    outline_.may_name_inner_type.resize(tokens_.spellings.size());
+    std::vector<bool> is_at_namespace_scope(tokens_.words.size());
+    for (const Unit& unit : outline_.units) {
+      is_at_namespace_scope[unit.name] =
+          unit.parent == kNoUnit && unit.kind != Declaration::Kind::kNotUnderstood;
+    }
+    for (Index place = 1; place + 1 < tokens_.words.size(); ++place) {
+      const Word next = syntax_[place + 1];
+      if (is_identifier(syntax_[place]) && !is_at_namespace_scope[place] && next != kScope &&
+          next != '(' && outline_.namespaces_named(syntax_[place]) != nullptr &&
+          may_declare_type(place)) {
+        outline_.may_name_inner_type[syntax_[place]] = true;
+      }
+    }
+  }
+
+  // Goes back over the declaration's specifiers, in search of a keyword that declares types.
+  bool may_declare_type(Index name) const {
+    for (Index place = name; place-- > 0;) {
+      const Word word = syntax_[place];
+      if (word == kClass || word == kStruct || word == kUnion || word == kEnum ||
+          word == kTypedef || word == kTemplate || word == kUsing) {
+        return true;
+      }
+      // `typedef struct {...} name` ends its braces right before the name.
+      if (word == ')' || word == ']' || (word == '}' && place + 1 == name)) {
+        place = syntax_.opening(place);
+      } else if (word == ';' || word == '}' || word == '{' || word == '(' || word == kNamespace) {
+        return false;
+      }
+    }
+    return false;
   }
 
   // An alias may stand in any scope, a function's too.
@@ -209,6 +283,9 @@ class Outliner {
   Outline outline_;
   std::map<std::pair<Namespace, Word>, Namespace> inner_;
   std::vector<std::pair<Namespace, Word>> directives_;  // where, and what it names
+  std::set<Word> prototypes_;  // functions that are declared without a body
+  std::vector<std::pair<Index, Word>> friends_of_other_types_;
+  Index end_of_linkage_ = 0;
   bool has_too_many_namespaces_ = false;
 };
 

@@ -27,8 +27,10 @@ struct Unit : Declaration {
   Index parent = kNoUnit;   // its class
   Index after_members = 0;  // the next unit that is not inside it
   Origin origin = Origin::kUser;
-  bool converts = false;         // a class that another type can turn into, unasked
-  bool has_static_data = false;  // a class with a static inline variable that is not constexpr
+  bool has_linkage = false;  // it is in an extern "C" block, or says so itself
+  bool converts = false;     // a class that another type can convert to implicitly
+  // A class with a member that the program has though nothing names it.
+  bool has_member_with_side_effects = false;
 };
 
 struct Outline {
@@ -37,8 +39,8 @@ struct Outline {
   std::set<std::pair<Index, Word>> members;  // the functions and data of each class
   // For each name of a namespace or alias: all of that name, and what using-directives add.
   std::unordered_map<Word, Namespaces> meanings;
-  Namespaces visible_from_users_namespaces;
-  Namespaces with_library_text;
+  // Names of namespaces that may also be those of member types, local types or template parameters.
+  std::vector<bool> may_name_inner_type;
 
   Namespaces visible_from(const Namespaces& places) const;
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "lean/positions.h"
+#include "lean/pragma.h"
 #include "lean/reach.h"
+#include "lean/side_effects.h"
 #include "text/text.h"
 
 namespace torchext::lean {
@@ -15,7 +18,8 @@ void append_hollowed(std::string& out, std::string_view text) {
   for (auto end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
     text.remove_prefix(end + 1);
     out += '\n';
-    if (const auto line = before(text, "\n"); starts_with(line, "#") && !is_attached_pragma(line)) {
+    if (const auto line = before(text, "\n");
+        starts_with(line, "#") && kind_of_pragma(line) != Pragma::kAttached) {
       out += line;
     }
   }
@@ -41,17 +45,25 @@ std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
 
 }  // namespace
 
-std::optional<LeanText> prune(std::string_view preprocessed) {
+std::optional<LeanText> prune(std::string_view preprocessed, const TorchFolders& torch_folders,
+                              Compiler compiler) {
   if (preprocessed.size() > kLargestText) {
     return std::nullopt;
   }
-  const Tokens tokens = tokenize(preprocessed);
+  const Tokens tokens = tokenize(preprocessed, torch_folders);
   const Syntax syntax(tokens.words);
   const auto outline = outline_of(tokens, syntax);
-  if (!outline || tokens.must_stay_whole) {
+  if (!outline || tokens.has_digraph || tokens.has_unknown_torch_pragma ||
+      (tokens.may_have_macro_in_pragma && compiler != Compiler::kNvcc)) {
     return std::nullopt;
   }
-  const std::vector<bool> is_kept = reachable_units(tokens, syntax, *outline);
+  const Declarers declarers = declarers_of(*outline, syntax, tokens.spellings.size());
+  const File file{syntax, *outline, declarers};
+  const std::vector<bool> is_kept = reachable_units(tokens, file);
+  if (torch_may_instantiate_side_effects(tokens, file) ||
+      asks_for_position(tokens, file, is_kept, compiler == Compiler::kClang)) {
+    return std::nullopt;
+  }
 
   LeanText lean;
   std::size_t copied = 0;

@@ -1,10 +1,27 @@
+// Lean headers: a preprocessed file, without the declarations of torch's that it cannot reach.
+//
+// The guarantee: if a well-formed file still compiles once it is pruned, it is the same program.
+// A pruned file that does not compile is harmless, since the launcher then compiles it whole.
+//
+// It holds because a declaration can matter in only three ways, and stays if any may apply:
+//   it has side effects (side_effects.h);
+//   name lookup from kept text finds it, by its name, as a member or by an argument (reach.cpp);
+//   it is selected with no name, as operators and specialisations are (conditions.h).
+// The rule reads tokens and knows no types. What it does not understand stays, and a file for which
+// that is not enough stays whole.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "lean/origin.h"
+
 namespace torchext::lean {
+
+// What will compile the text. nvcc always compiles a preprocessed file, so it loses nothing by
+// that.
+enum class Compiler : std::uint8_t { kGcc, kClang, kNvcc };
 
 struct LeanText {
   std::string text;
@@ -12,9 +29,8 @@ struct LeanText {
   std::size_t headers_size = 0;
 };
 
-// A preprocessed file without those of torch's declarations that nothing in it can reach. Every
-// line keeps its number. Nothing if the text cannot be followed, must stay whole, or is
-// larger than 1 GiB.
-std::optional<LeanText> prune(std::string_view preprocessed);
+// Every line keeps its number. Nothing if the text must stay whole, or is larger than 1 GiB.
+std::optional<LeanText> prune(std::string_view preprocessed, const TorchFolders& torch_folders,
+                              Compiler compiler);
 
 }  // namespace torchext::lean

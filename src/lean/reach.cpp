@@ -1,3 +1,6 @@
+// Every fact here only ever changes from false to true, so the search ends, and its result does not
+// depend on the order in which units are read.
+
 #include "lean/reach.h"
 
 #include <algorithm>
@@ -8,56 +11,53 @@
 namespace torchext::lean {
 namespace {
 
+using Kind = Declaration::Kind;
 using Trigger = Condition::Trigger;
 
 // How kept text uses a word.
 struct Uses {
-  bool names_class = false, names_system_class = false;
+  bool names_standard_class = false;
+  bool is_specialised = false;
   bool at_all = false;
   bool as_member = false;
   bool in_call = false;
-  // The standard library calls with values that it was given, never with {} or a default.
-  bool in_call_from_std = false;
+  // f({1}) and f<T>(x) may reach a parameter whose type nothing names.
+  bool in_call_with_any_type = false;
+  bool in_explicit_instantiation = false;
   const Unit* is_imported_in = nullptr;  // the latest unit with such as `using std::swap;`
-  const Unit* is_variable_in = nullptr;  // the latest unit that declares a variable of this name
 };
 
 class Reach {
  public:
-  Reach(const Tokens& tokens, const Syntax& syntax, const Outline& outline)
-      : syntax_(syntax),
-        outline_(outline),
-        declarers_(declarers_of(outline, syntax, tokens.spellings.size())),
+  Reach(const Tokens& tokens, const File& file)
+      : file_(file),
+        syntax_(file.syntax),
+        outline_(file.outline),
+        spellings_(tokens.spellings),
+        waiting_(file.declarers),
         uses_(tokens.spellings.size()),
-        is_looked_up_(outline.units.size()),
-        is_kept_(outline.units.size()),
-        is_for_parameters_(outline.units.size()) {
-    conditions_.reserve(outline.units.size());
-    for (const Unit& unit : outline.units) {
-      conditions_.push_back(condition_of(unit, outline, syntax, declarers_));
-      if (unit.kind == Declaration::Kind::kClass) {
-        uses_[syntax[unit.name]].names_class = true;
-        uses_[syntax[unit.name]].names_system_class |=
-            unit.origin == Origin::kSystem && !unit.is_template() && unit.parent == kNoUnit;
+        is_looked_up_(outline_.units.size()),
+        is_kept_(outline_.units.size()) {
+    conditions_.reserve(outline_.units.size());
+    for (const Unit& unit : outline_.units) {
+      conditions_.push_back(condition_of(unit, file));
+      if (unit.kind == Kind::kClass) {
+        Uses& uses = uses_[syntax_[unit.name]];
+        uses.is_specialised |= is_specialisation(unit, syntax_);
+        uses.names_standard_class |=
+            unit.origin == Origin::kStandard && !unit.is_template() && unit.parent == kNoUnit;
       }
     }
-    // Range-for and structured bindings call these without naming them.
-    for (const Word word : {kBegin, kEndFunction, kGet}) {
-      uses_[word].at_all = uses_[word].as_member = uses_[word].in_call_from_std = true;
+    for (const Word word : tokens.implicitly_called) {
+      uses_[word].at_all = uses_[word].as_member = uses_[word].in_call = true;
     }
     for (const Word word : tokens.in_pragmas) {
-      uses_[word].at_all = uses_[word].as_member = uses_[word].in_call = true;
+      uses_[word].at_all = uses_[word].as_member = uses_[word].in_call_with_any_type = true;
       look_up(word, Namespaces().set());
     }
   }
 
   std::vector<bool> run() {
-    for (Index index = 0; index < outline_.units.size(); ++index) {
-      if (outline_.units[index].origin == Origin::kUser) {
-        keep(index);
-      }
-    }
-    known_to_user_ = ever_visible_ | outline_.visible_from(looked_into_);
     for (bool has_grown = true; has_grown;) {
       has_grown = false;
       // Backwards, since code mostly uses what stands before it.
@@ -79,30 +79,31 @@ class Reach {
 
   bool is_needed(Index index) const {
     const Unit& unit = outline_.units[index];
-    const auto& [trigger, types, type_converts, templates] = conditions_[index];
+    const auto& [trigger, types, type_converts, templates, owner] = conditions_[index];
     if (unit.parent != kNoUnit && !is_kept_[unit.parent]) {
       return false;
     }
     const Uses& uses = uses_[syntax_[unit.name]];
-    const Namespace own = unit.scope;
     const bool has_its_type = has_one_of(types) && has_one_of(templates);
+    const bool may_be_viable = has_its_type || type_converts || converts_to_any_type_;
+    const bool may_be_associated = may_be_associated_[unit.scope];
     switch (trigger) {
       case Trigger::kLookup:
         // A using-declaration can bring a function into a namespace where a call finds it.
-        return is_looked_up_[index] ||
-               (unit.kind == Declaration::Kind::kUsing && with_types_[own] &&
-                (uses.in_call || uses.in_call_from_std));
+        return is_looked_up_[index] || (unit.kind == Kind::kUsing && may_be_associated &&
+                                        (uses.in_call || uses.in_call_with_any_type));
       case Trigger::kLookupOrCall:
-        return is_looked_up_[index] ||
-               (with_types_[own] &&
-                (uses.in_call || (uses.in_call_from_std && (has_its_type || type_converts))));
+        return is_looked_up_[index] || (may_be_associated && (uses.in_call_with_any_type ||
+                                                              (uses.in_call && may_be_viable)));
       case Trigger::kNamespaceInUse:
-        return has_its_type ? is_looked_up_[index] || with_types_[own] || ever_visible_[own]
-                            : (type_converts || user_converts_to_any_) && known_to_user_[own];
+        return may_be_viable &&
+               (is_looked_up_[index] || may_be_associated || ever_visible_[unit.scope]);
       case Trigger::kLiteralSuffix:
-        return uses_[syntax_[unit.name + 2]].at_all;
+        // Only a suffix that starts with _ is a token of its own.
+        return uses_[syntax_[unit.name + 2]].at_all ||
+               spellings_[syntax_[unit.name + 2]].substr(0, 1) != "_";
       case Trigger::kMemberName:
-        return has_its_type && uses.as_member;
+        return has_its_type && (uses.as_member || uses_[owner].in_explicit_instantiation);
       case Trigger::kAnyMention:
         return has_its_type && uses.at_all;
       default:
@@ -113,156 +114,182 @@ class Reach {
   void keep(Index index) {
     is_kept_[index] = true;
     const Unit& unit = outline_.units[index];
-    if (unit.origin != Origin::kTorch ||
-        (unit.body != 0 && unit.kind != Declaration::Kind::kFunction)) {
-      with_types_.set(unit.scope);
+    const Viewpoint viewpoint = viewpoint_of(unit, file_);
+    if (may_introduce_type(unit)) {
+      may_be_associated_.set(unit.scope);
     }
-    reading_ = &unit;
-    const Viewpoint viewpoint = viewpoint_of(unit, outline_, syntax_);
-    ever_visible_ |= viewpoint.visible;
+    if (may_hold_expression(unit)) {
+      ever_visible_ |= viewpoint.visible;
+    }
     Index place = unit.begin;
     for (Index member = index + 1; member < unit.after_members;
          member = outline_.units[member].after_members) {
-      read(unit, place, outline_.units[member].begin, viewpoint);
+      read(index, place, outline_.units[member].begin, viewpoint);
       place = outline_.units[member].end;
     }
-    read(unit, place, unit.end, viewpoint);
+    read(index, place, unit.end, viewpoint);
   }
 
-  void read(const Unit& unit, Index begin, Index end, const Viewpoint& viewpoint) {
-    // The name of a function or forward declaration is no use of its namesakes, unless this is a
-    // specialisation or acts unasked.
-    const Trigger trigger = conditions_[&unit - outline_.units.data()].trigger;
-    const bool declares_only = (unit.kind == Declaration::Kind::kFunction ||
-                                (unit.kind == Declaration::Kind::kClass && unit.body == 0)) &&
-                               unit.origin != Origin::kUser && unit.qualified == unit.name &&
-                               trigger != Trigger::kAnyMention &&
-                               (trigger != Trigger::kAlways || unit.origin != Origin::kTorch);
+  bool may_hold_expression(const Unit& unit) const {
+    const bool is_forward_declaration = unit.kind == Kind::kClass && unit.body == 0;
+    return (!is_forward_declaration && syntax_[unit.begin] != kUsing) ||
+           syntax_.mentions(unit.begin, unit.end, '=');
+  }
+
+  // A local class, a lambda and the X of `struct X* f()` belong to the unit's namespace too.
+  bool may_introduce_type(const Unit& unit) const {
+    if (unit.kind == Kind::kClass && unit.body == 0 && unit.origin == Origin::kTorch) {
+      return false;  // It may be kept only as a friend. A lookup that finds it counts.
+    }
+    for (Index place = unit.head; place < unit.end; ++place) {
+      const Word word = syntax_[place];
+      if (word == kClass || word == kStruct || word == kUnion || word == kEnum ||
+          (word == '[' && !is_identifier(syntax_[place - 1]) && syntax_[place + 1] != '[' &&
+           syntax_[place - 1] != '[')) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // The name of a function or forward declaration is no use of its namesakes, unless this is a
+  // specialisation or has side effects.
+  bool only_declares_its_name(Index index) const {
+    const Unit& unit = outline_.units[index];
+    const Trigger trigger = conditions_[index].trigger;
+    return (unit.kind == Kind::kFunction || (unit.kind == Kind::kClass && unit.body == 0)) &&
+           unit.origin != Origin::kUser && unit.qualified == unit.name &&
+           !is_specialisation(unit, syntax_) && trigger != Trigger::kAnyMention &&
+           (trigger != Trigger::kAlways || unit.origin != Origin::kTorch);
+  }
+
+  void read(Index index, Index begin, Index end, const Viewpoint& viewpoint) {
+    const Unit& unit = outline_.units[index];
+    const Index declared_name = only_declares_its_name(index) ? unit.name : kNoUnit;
+    const bool instantiates = syntax_[unit.begin] == kTemplate && syntax_[unit.begin + 1] != '<';
     bool in_virtual = false;
-    Index end_of_parameters = 0;
-    Index end_of_block = 0;
+    Index enumerator = 0;
     Index end_of_enum = 0;
     for (Index place = begin; place < end; ++place) {
       const Word word = syntax_[place];
       in_virtual = word == kVirtual || (in_virtual && word != ';' && word != '{');
-      if (word == '{' && place >= end_of_block && (place != unit.body || !unit.is_type())) {
-        end_of_block = syntax_.next(place);
-      } else if (word == '(' && place >= std::max(end_of_block, end_of_parameters) &&
-                 (place == unit.parameters || unit.is_type()) && syntax_[place - 1] != kDecltype) {
-        end_of_parameters = syntax_.next(place);
+      if (const Index body = word == kEnum ? body_of_enum(place) : 0; body != 0) {
+        enumerator = body + 1;
+        end_of_enum = syntax_.next(body) - 1;
       }
-      end_of_enum = word == kEnum ? syntax_.next(syntax_.declaration_at(place).body) : end_of_enum;
-      if (place < end_of_enum && (syntax_[place - 1] == '{' || syntax_[place - 1] == ',') &&
-          (syntax_[place + 1] == ',' || syntax_[place + 1] == '=' || syntax_[place + 1] == '}') &&
-          unit.origin != Origin::kUser) {
-        continue;
-      }
-      user_converts_to_any_ |=
-          word == kOperator && unit.origin == Origin::kUser && is_name(syntax_[place + 1]);
-      if (word == kFriend && unit.origin == Origin::kTorch) {
-        place = befriend(place);
+      if (place == enumerator && place < end_of_enum) {
+        enumerator = syntax_.after_argument(place, end_of_enum);
+      } else if (word == kFriend && unit.origin == Origin::kTorch) {
+        place = befriend(place, unit);
       } else if (is_name(word)) {
-        uses_[word].at_all |= !declares_only || place != unit.name;
+        converts_to_any_type_ |=
+            word == kOperator && !viewpoint.is_std && is_conversion_template(place);
         uses_[word].as_member |= in_virtual;  // An override need not say that it is one.
-        if (unit.origin != Origin::kUser && may_declare_variable(place)) {
-          uses_[word].is_variable_in = &unit;
-        }
-        if (!declares_only || place != unit.name) {
-          const bool is_parameter =
-              is_for_parameters_[&unit - outline_.units.data()] ||
-              (place < end_of_parameters && !viewpoint.is_generic &&
-               unit.origin == Origin::kTorch && is_behind_pointer(place, end_of_parameters));
-          use(place, viewpoint, is_parameter ? place : kNoUnit);
+        uses_[word].in_explicit_instantiation |= instantiates;
+        if (place != declared_name) {
+          use(place, viewpoint);
         }
       }
     }
   }
 
+  Index body_of_enum(Index keyword) const {
+    const Declaration declaration = syntax_.declaration_at(keyword);
+    return declaration.parameters == 0 ? declaration.body : 0;
+  }
+
+  // template <class T> operator T();
+  bool is_conversion_template(Index keyword) const {
+    const Index type = keyword + (syntax_[keyword + 1] == kConst ? 2 : 1);
+    const Word next = syntax_[type + 1];
+    // A parameter that is a pointer has no condition on its type.
+    if (!is_identifier(syntax_[type]) || next == '<' || next == kScope || next == '*' ||
+        syntax_[keyword - 1] == '.') {
+      return false;
+    }
+    for (Index place = keyword; place-- > 0 && syntax_[place] != ';' && syntax_[place] != '{';) {
+      const Word word = syntax_[place];
+      if (word == kTemplate && syntax_.mentions(place, keyword, syntax_[type])) {
+        return !is_for_integers(place, keyword);
+      }
+      if (word == '}' && is_name(syntax_[place + 1])) {
+        return false;  // the end of the member before it
+      }
+      if (word == ')' || word == '}') {
+        place = syntax_.opening(place);
+      }
+    }
+    return false;
+  }
+
+  // pybind11's int_ has such a template, under `enable_if_t<std::is_integral<T>::value, int>`.
+  bool is_for_integers(Index begin, Index end) const {
+    for (Index place = begin; place + 9 < end; ++place) {
+      if (spellings_[syntax_[place]] == "enable_if_t" && syntax_[place + 2] == kStd &&
+          spellings_[syntax_[place + 4]] == "is_integral" &&
+          syntax_[place + 6] == syntax_[end + 1] && syntax_[place + 10] == ',') {
+        return true;
+      }
+    }
+    return false;
+  }
+
   // `friend class A::B;` needs no more than B's first declaration. Returns the last token that it
   // took.
-  Index befriend(Index place) {
-    Index name = place + 2;
-    while (outline_.namespaces_named(syntax_[name]) != nullptr && syntax_[name + 1] == kScope) {
-      name += 2;
-    }
+  Index befriend(Index place, const Unit& unit) {
+    const Index name = file_.after_namespaces(place + 2, unit);
     if ((syntax_[place + 1] != kClass && syntax_[place + 1] != kStruct) ||
         syntax_[name + 1] != ';') {
       return place;
     }
     Namespaces is_declared;
     uses_[syntax_[name]].as_member = true;
-    for (const Index index : declarers_[syntax_[name]]) {
+    for (const Index index : file_.declarers[syntax_[name]]) {
       const Unit& other = outline_.units[index];
-      if (other.begin < place && !is_declared[other.scope]) {
-        is_declared.set(other.scope);
+      if (other.begin < place && (!is_declared[other.scope] || other.kind != Kind::kClass)) {
+        is_declared[other.scope] = other.kind == Kind::kClass;
         is_looked_up_[index] = true;
       }
     }
     return name;
   }
 
-  // `T*`, `T&`, `shared_ptr<T>` or a callback's `const T&`. As a parameter it hands T to nobody,
-  // and nothing can be converted to it, so a class that is still incomplete can stay so.
-  bool is_behind_pointer(Index place, Index end_of_parameters) const {
-    Index lead = place - 1;
-    while (syntax_[lead] == kScope) {
-      lead -= 2;
-    }
-    const Word next = syntax_[place + 1];
-    const bool is_in_callback =
-        syntax_[lead - 1] == '(' && syntax_.next(lead - 1) != end_of_parameters;
-    return next == '*' ||
-           (next == '&' && syntax_[place + 2] != '&' &&
-            (syntax_[lead] != kConst || is_in_callback)) ||
-           (next == '>' && syntax_[lead] == '<' && syntax_[lead - 1] == kSharedPtr);
-  }
-
-  // As in `const Range& range)`. Headers name many a variable after one of torch's functions.
-  bool may_declare_variable(Index place) const {
-    const Word next = syntax_[place + 1];
-    if (next != ',' && next != ')' && next != '=' && next != ';') {
-      return false;
-    }
-    Index type = place - 1;
-    while (syntax_[type] == '&' || syntax_[type] == '*') {
-      --type;
-    }
-    return syntax_[type] == '>' ||
-           (is_name(syntax_[type]) && syntax_[type] != kReturn && syntax_[type] != kUsing);
-  }
-
-  // A member hides the functions of every namespace.
+  // A member hides the functions of every namespace, and turns argument-dependent lookup off.
   bool is_own_member(Word word, Index place, const Unit& unit) const {
     const Index index = &unit - outline_.units.data();
     const auto has_it = [&](Index type) { return outline_.members.count({type, word}) != 0; };
     if (unit.parent != kNoUnit && has_it(unit.parent)) {
       return true;
     }
-    const auto& owners = conditions_[index].types;
-    const bool is_outside_its_class = unit.kind == Declaration::Kind::kFunction &&
-                                      unit.qualified != unit.name && syntax_[unit.name + 1] == '(';
-    return place > unit.name &&
-           (is_outside_its_class ? std::any_of(owners.begin(), owners.end(), has_it)
-                                 : place > unit.body && has_it(index));
+    if (unit.kind != Kind::kFunction || unit.qualified == unit.name) {
+      return place > unit.name && place > unit.body && has_it(index);
+    }
+    const Condition& condition = conditions_[index];
+    bool is_defined = false;
+    for (const Index type : condition.types) {
+      if (outline_.units[type].body != 0 && !has_it(type)) {
+        return false;
+      }
+      is_defined |= outline_.units[type].body != 0;
+    }
+    return is_defined && place > unit.name && syntax_[unit.name + 1] == '(' &&
+           !uses_[condition.owner].is_specialised;
   }
 
-  void use(Index place, const Viewpoint& viewpoint, Index horizon) {
+  void use(Index place, const Viewpoint& viewpoint) {
     const Word word = syntax_[place];
     const Index lead = place - (syntax_[place - 1] == kTemplate ? 2 : 1);
     const Word next = syntax_[place + 1];
     Uses& uses = uses_[word];
+    uses.at_all = true;
     if (syntax_[lead] == kScope) {
-      const Namespaces* qualifier = outline_.namespaces_named(syntax_[lead - 1]);
-      const Uses& lead_uses = uses_[syntax_[lead - 1]];
-      const bool is_no_torch_class =
-          (qualifier != nullptr && (*qualifier & outline_.with_library_text).any() &&
-           !lead_uses.names_class) ||
-          (viewpoint.is_std && lead_uses.names_system_class);
-      uses.as_member |= !is_no_torch_class || viewpoint.unit->origin == Origin::kUser;
-      uses.is_imported_in = next == ';' ? viewpoint.unit : uses.is_imported_in;
+      const Word qualifier = syntax_[lead - 1];
+      const Namespaces* named = outline_.namespaces_named(qualifier);
+      uses.as_member |= !file_.is_namespace(lead - 1, viewpoint.visible) &&
+                        !(viewpoint.is_std && uses_[qualifier].names_standard_class);
+      uses.is_imported_in = next == ';' || next == ',' ? viewpoint.unit : uses.is_imported_in;
       // `return ::name` and `Class::name` look alike.
-      look_up(word, qualifier != nullptr ? *qualifier : outline_.scopes[kGlobalNamespace].visible,
-              true, horizon);
+      look_up(word, named != nullptr ? *named : outline_.scopes[kGlobalNamespace].visible);
       return;
     }
     // -> also starts a trailing return type.
@@ -275,59 +302,47 @@ class Reach {
     if (is_member && next != kScope) {
       return;
     }
-    const bool may_be_call = next == '(' || next == '<';
-    const bool is_hidden = !declarers_[word].empty() && uses.is_imported_in != viewpoint.unit &&
+    const bool is_hidden = !file_.declarers[word].empty() &&
+                           uses.is_imported_in != viewpoint.unit &&
                            is_own_member(word, place, *viewpoint.unit);
-    look_up(word, viewpoint.visible,
-            !is_hidden && (may_be_call || uses.is_variable_in != viewpoint.unit), horizon);
-    if (may_be_call && !is_hidden && syntax_[place + 2] != ')') {
-      (viewpoint.is_std ? uses.in_call_from_std : uses.in_call) = true;
+    look_up(word, viewpoint.visible, /*may_be_function=*/!is_hidden);
+    if ((next == '(' || next == '<') && !is_hidden && syntax_[place + 2] != ')') {
+      uses.in_call = true;
+      uses.in_call_with_any_type |=
+          !viewpoint.is_std &&
+          (next == '<' || syntax_.holds(place + 2, syntax_.next(place + 1), '{'));
     }
   }
 
-  // Classes that are defined after `horizon` are left out.
-  void look_up(Word word, const Namespaces& visible, bool may_be_function = true,
-               Index horizon = kNoUnit) {
-    auto& waiting = declarers_[word];
+  void look_up(Word word, const Namespaces& visible, bool may_be_function = true) {
+    auto& waiting = waiting_[word];
     const auto is_found = [&](Index index) {
       const Unit& unit = outline_.units[index];
-      const bool is_too_late = unit.kind == Declaration::Kind::kClass && unit.begin > horizon;
-      const bool found = &unit != reading_ && visible[unit.scope] && !is_too_late &&
-                         (may_be_function || unit.kind != Declaration::Kind::kFunction);
-      if (found && unit.kind == Declaration::Kind::kUsing && unit.origin == Origin::kTorch) {
-        // It passes the horizon on, until something looks through it without one.
-        is_for_parameters_[index] = horizon != kNoUnit;
-        is_kept_[index] = is_kept_[index] && horizon != kNoUnit;
-        is_looked_up_[index] = true;
-        looked_into_.set(unit.scope);
-        return horizon == kNoUnit;
-      }
+      const bool found = visible[unit.scope] && (may_be_function || unit.kind != Kind::kFunction);
       is_looked_up_[index] = is_looked_up_[index] || found;
-      looked_into_[unit.scope] = looked_into_[unit.scope] || found;
-      with_types_[unit.scope] = with_types_[unit.scope] || (found && unit.is_type());
+      may_be_associated_[unit.scope] = may_be_associated_[unit.scope] || (found && unit.is_type());
       return found;
     };
     waiting.erase(std::remove_if(waiting.begin(), waiting.end(), is_found), waiting.end());
   }
 
+  const File& file_;
   const Syntax& syntax_;
   const Outline& outline_;
-  Declarers declarers_;  // those that have not been looked up yet
+  const std::vector<std::string_view>& spellings_;
+  Declarers waiting_;  // those that no lookup has found yet
   std::vector<Condition> conditions_;
   std::vector<Uses> uses_;
-  std::vector<bool> is_looked_up_, is_kept_, is_for_parameters_;
-  bool user_converts_to_any_ = false;  // as `template <class T> operator T()` does
-  const Unit* reading_ = nullptr;
-  Namespaces with_types_;  // where a call's arguments can lead the lookup
-  Namespaces ever_visible_, looked_into_;
-  Namespaces known_to_user_;  // the user's text sees into it, or names something of it
+  std::vector<bool> is_looked_up_, is_kept_;
+  bool converts_to_any_type_ = false;
+  Namespaces may_be_associated_;  // where argument-dependent lookup can lead
+  Namespaces ever_visible_;
 };
 
 }  // namespace
 
-std::vector<bool> reachable_units(const Tokens& tokens, const Syntax& syntax,
-                                  const Outline& outline) {
-  return Reach(tokens, syntax, outline).run();
+std::vector<bool> reachable_units(const Tokens& tokens, const File& file) {
+  return Reach(tokens, file).run();
 }
 
 }  // namespace torchext::lean

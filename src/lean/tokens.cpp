@@ -3,18 +3,45 @@
 #include <array>
 #include <unordered_map>
 
+#include "lean/pragma.h"
 #include "text/text.h"
 
 namespace torchext::lean {
 namespace {
 
 constexpr std::string_view kKnownNames =
-    "alignas __asm__ __attribute__ auto begin catch class concept const constexpr constructor "
-    "decltype destructor end enum explicit extern final friend get global __gnu_cxx inline "
-    "namespace "
-    "new operator override private protected public reinterpret_cast requires return shared_ptr "
-    "sizeof source_location static static_assert std struct template thread_local typedef typename "
-    "union used using virtual";
+    "alignas __asm__ __attribute__ auto int catch class concept const constexpr decltype enum "
+    "explicit extern friend inline namespace noexcept operator new private protected public "
+    "reinterpret_cast requires sizeof static static_assert struct template try typedef typename "
+    "union using virtual void "
+    "volatile alias __builtin_COLUMN __builtin_LINE used final global __gnu_cxx override "
+    "source_location "
+    "std";
+
+// Spellings that the rule need not tell apart. Those of identifiers are then looked up as one name.
+constexpr std::array<std::pair<Word, std::string_view>, 10> kSynonyms{{
+    {kAsm, "asm __asm"},
+    {kAttribute, "__attribute"},
+    {kBuiltInColumn, "__builtin_source_location"},
+    {kBuiltInType,
+     "bool char char8_t char16_t char32_t wchar_t short long signed unsigned float double "
+     "__int128"},
+    {kDecltype, "__decltype __typeof __typeof__"},
+    {kEmittingAttribute,
+     "__used__ constructor __constructor__ destructor __destructor__ retain __retain__ ifunc "
+     "__ifunc__ __alias__"},
+    {kInline, "__inline __inline__"},
+    {kPrefixOperator,
+     "delete alignof __alignof __alignof__ not compl co_await __real__ __imag__ __extension__"},
+    {kLiteral, "true false nullptr __null"},
+    {kNoexcept, "throw"},
+}};
+
+// Range-for, structured bindings and coroutines call these.
+constexpr std::string_view kImplicitlyCalled =
+    "begin end get promise_type get_return_object get_return_object_on_allocation_failure "
+    "initial_suspend final_suspend unhandled_exception return_void return_value yield_value "
+    "await_transform await_ready await_suspend await_resume";
 
 constexpr auto kIsInName = [] {
   std::array<bool, 256> table{};
@@ -25,41 +52,22 @@ constexpr auto kIsInName = [] {
   return table;
 }();
 
-// From a line marker: # 12 "file" 1 3
-Origin origin_of(std::string_view marker) {
-  const auto flags = after_last(marker, "\"");
-  if (!contains(flags, "3")) {
-    return Origin::kUser;
-  }
-  if (ends_with(marker.substr(0, marker.size() - flags.size()), "intrin.h\"")) {
-    return Origin::kTorch;  // It includes all of the compiler's, and uses a few.
-  }
-  for (const char* folder : {"/ATen/", "/c10/", "/caffe2/", "/pybind11/", "/torch/"}) {
-    const auto place = marker.rfind(folder);
-    if (place != std::string_view::npos && (ends_with(marker.substr(0, place), "/include") ||
-                                            ends_with(marker.substr(0, place), "-headers"))) {
-      return Origin::kTorch;
-    }
-  }
-  return Origin::kSystem;
-}
-
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : text_(text) {
+  Lexer(std::string_view text, const TorchFolders& torch_folders)
+      : text_(text), origins_(torch_folders) {
     tokens_.spellings.resize(kAlignas);
     for (const auto name : split(kKnownNames, " ")) {
       word_of(name);
     }
-    words_.insert({{"__inline", kInline},
-                   {"__inline__", kInline},
-                   {"__used__", kUsed},
-                   {"__constructor__", kConstructor},
-                   {"__destructor__", kDestructor},
-                   {"asm", kAsm},
-                   {"__asm", kAsm},
-                   {"__builtin_LINE", kSourcePlace},
-                   {"__builtin_COLUMN", kSourcePlace}});
+    for (const auto& [word, spellings] : kSynonyms) {
+      for (const auto name : split(spellings, " ")) {
+        words_.emplace(name, word);
+      }
+    }
+    for (const auto name : split(kImplicitlyCalled, " ")) {
+      tokens_.implicitly_called.push_back(word_of(name));
+    }
   }
 
   Tokens run() {
@@ -87,8 +95,8 @@ class Lexer {
   }
 
   void add(Word word, std::size_t offset) {
-    const bool is_digraph = word == '%' && !tokens_.words.empty() && tokens_.words.back() == '<';
-    tokens_.must_stay_whole |= is_digraph || (word == kSourcePlace && origin_ == Origin::kUser);
+    const Word last = tokens_.words.empty() ? kEnd : tokens_.words.back();
+    tokens_.has_digraph |= (last == '<' && (word == '%' || word == ':'));
     tokens_.words.push_back(word);
     tokens_.offsets.push_back(offset);
     tokens_.origins.push_back(origin_);
@@ -105,25 +113,28 @@ class Lexer {
   void read_directive() {
     const auto line = before(text_.substr(place_), "\n");
     if (line.size() > 2 && is_digit(line[2])) {
-      origin_ = origin_of(line);
-    } else if (origin_ != Origin::kTorch &&
-               !starts_with_any(line, {"#pragma GCC diag", "#pragma GCC visib",
-                                       "#pragma clang diag", "#pragma nv_diag", "#pragma pack"})) {
-      for (const auto name : split(line, " \t#()[]<>,:;+-*/&|!=.")) {
-        tokens_.in_pragmas.push_back(word_of(name));
-      }
-    } else if (origin_ == Origin::kTorch && is_attached_pragma(line)) {
-      add(kAttachedPragma, place_);
-    }
-    // Clang leaves a macro in this pragma for the compiler, which then does not know it.
-    for (const auto word :
-         split(starts_with(line, "#pragma pack") ? line.substr(12) : "", " (),")) {
-      tokens_.must_stay_whole |= word != "push" && word != "pop" && !is_digit(word[0]);
-    }
-    if (origin_ == Origin::kUser && starts_with(line, "#pragma")) {
-      tokens_.first_user_pragma = std::min(tokens_.first_user_pragma, place_);
+      origin_ = origins_.of_marker(line);
+    } else if (starts_with(line, "#pragma")) {
+      read_pragma(line);
     }
     place_ += line.size();
+  }
+
+  void read_pragma(std::string_view line) {
+    const Pragma kind = kind_of_pragma(line);
+    if (kind != Pragma::kSetsState) {
+      for (const auto name : names_in_pragma(line)) {
+        tokens_.in_pragmas.push_back(word_of(name));
+      }
+    }
+    if (origin_ == Origin::kTorch && kind == Pragma::kAttached) {
+      add(kAttachedPragma, place_);
+    }
+    tokens_.has_unknown_torch_pragma |= origin_ == Origin::kTorch && kind == Pragma::kUnknown;
+    tokens_.may_have_macro_in_pragma |= may_hold_macro(line);
+    if (origin_ == Origin::kUser) {
+      tokens_.first_user_pragma = std::min(tokens_.first_user_pragma, place_);
+    }
   }
 
   Word read_token() {
@@ -153,10 +164,6 @@ class Lexer {
       }
       return kLiteral;
     }
-    if (name == "SourceLocation" && starts_with(text_.substr(place_), "::current()")) {
-      // From torch's LOG. GCC marks it as a macro's, and keeps its line; Clang does neither.
-      tokens_.must_stay_whole |= origin_ == Origin::kUser;
-    }
     return name.empty() ? read_punctuation() : word_of(name);
   }
 
@@ -185,6 +192,7 @@ class Lexer {
   }
 
   std::string_view text_;
+  Origins origins_;
   std::size_t place_ = 0;
   Origin origin_ = Origin::kUser;
   std::unordered_map<std::string_view, Word> words_{1U << 17U};
@@ -193,12 +201,8 @@ class Lexer {
 
 }  // namespace
 
-Tokens tokenize(std::string_view text) { return Lexer(text).run(); }
-
-bool is_attached_pragma(std::string_view line) {
-  return starts_with_any(after_last(line, "#pragma "),
-                         {"unroll", "nounroll", "omp ", "GCC unroll", "GCC ivdep", "clang loop",
-                          "nv_exec_check_disable", "hd_warning_disable"});
+Tokens tokenize(std::string_view text, const TorchFolders& torch_folders) {
+  return Lexer(text, torch_folders).run();
 }
 
 }  // namespace torchext::lean

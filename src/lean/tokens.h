@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "lean/origin.h"
+
 namespace torchext::lean {
 
 // Equal spellings have equal words. One below 128 is that punctuation character.
@@ -17,80 +19,76 @@ enum : Word {
   kArrow,           // ->
   kOtherOperator,   // one that could be taken for an angle bracket or an initialiser
   kAttachedPragma,  // one that belongs to the code after it
-  // The spellings of these are in tokens.cpp, in this order.
+  // The spellings of these are in tokens.cpp, in this order. Keywords come first.
   kAlignas,
   kAsm,
   kAttribute,
   kAuto,
-  kBegin,
+  kBuiltInType,
   kCatch,
   kClass,
   kConcept,
   kConst,
   kConstexpr,
-  kConstructor,
   kDecltype,
-  kDestructor,
-  kEndFunction,
   kEnum,
   kExplicit,
   kExtern,
-  kFinal,
   kFriend,
-  kGet,
-  kGlobal,
-  kGnuCxx,
   kInline,
   kNamespace,
-  kNew,
+  kNoexcept,
   kOperator,
-  kOverride,
+  kPrefixOperator,  // new, delete, not and the like
   kPrivate,
   kProtected,
   kPublic,
   kReinterpretCast,
   kRequires,
-  kReturn,
-  kSharedPtr,
   kSizeof,
-  kSourcePlace,  // asks where in the source it stands
   kStatic,
   kStaticAssert,
-  kStd,
   kStruct,
   kTemplate,
-  kThreadLocal,
+  kTry,
   kTypedef,
   kTypename,
   kUnion,
-  kUsed,
   kUsing,
   kVirtual,
+  kVoid,
+  kVolatile,
+  kFirstIdentifier,
+  kAlias = kFirstIdentifier,
+  kBuiltInColumn,
+  kBuiltInLine,
+  kEmittingAttribute,  // used, constructor and the like: the object file gets it though it is
+                       // unused
+  kFinal,
+  kGlobal,
+  kGnuCxx,
+  kOverride,
+  kSourceLocation,
+  kStd,
   kFirstOtherName,
 };
 
 inline bool is_name(Word word) { return word >= kAlignas; }
-
-enum class Origin : std::uint8_t {
-  kUser,
-  kSystem,
-  kTorch,  // with its pybind11 and the compiler's intrinsics: the only text that may be dropped
-};
+inline bool is_identifier(Word word) { return word >= kFirstIdentifier; }
 
 struct Tokens {
   std::vector<Word> words;  // ends in kEnd
   std::vector<std::uint32_t> offsets;
   std::vector<Origin> origins;
-  // Preprocessing it apart from compiling could change its meaning, or it has digraphs.
-  bool must_stay_whole = false;
+  bool has_digraph = false;
+  bool has_unknown_torch_pragma = false;  // it might belong to a declaration that is dropped
+  bool may_have_macro_in_pragma = false;  // the preprocessor can leave one for the compiler
   std::size_t first_user_pragma = std::string_view::npos;  // an offset
-  std::vector<Word> in_pragmas;                            // the names in the user's pragmas
-  std::vector<std::string_view> spellings;                 // of each word that is a name
+  // Names that are used with no token of their own: in pragmas, or by the language itself.
+  std::vector<Word> in_pragmas, implicitly_called;
+  std::vector<std::string_view> spellings;  // of each word that is a name
 };
 
-Tokens tokenize(std::string_view text);
-
-// Whether this directive belongs to the statement or function after it, as `#pragma unroll` does.
-bool is_attached_pragma(std::string_view line);
+Tokens tokenize(std::string_view text, const TorchFolders& torch_folders);
 
 }  // namespace torchext::lean

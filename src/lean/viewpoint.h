@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lean/outline.h"
+#include "lean/declarers.h"
 
 namespace torchext::lean {
 
@@ -9,10 +9,9 @@ struct Viewpoint {
   const Unit* unit;
   Namespaces visible;
   bool sees_members;  // an unqualified name may be a member of one of torch's classes
-  bool is_std;
-  bool is_generic;  // in a template
+  bool is_std;        // in the standard library, which names nothing of torch's
 };
 
-Viewpoint viewpoint_of(const Unit& unit, const Outline& outline, const Syntax& syntax);
+Viewpoint viewpoint_of(const Unit& unit, const File& file);
 
 }  // namespace torchext::lean

@@ -4,10 +4,12 @@
 
 namespace torchext {
 
-Library::Library(const std::string& file_path)
+Library::Library(const std::string& file_path, const std::string& content_path)
     : path(absolute_path(file_path)),
-      real_path(torchext::real_path(path)),
-      file(file_path),
+      real_path(file_path == content_path
+                    ? torchext::real_path(path)
+                    : torchext::real_path(folder_of(path)) + "/" + name_of(path)),
+      file(content_path),
       elf(file.bytes()),
       dynamic(elf.dynamic_section()),
       symbols(elf) {

@@ -10,7 +10,9 @@ namespace torchext {
 // A shared library or program on disk.
 struct Library {
   // Throws BadInput.
-  explicit Library(const std::string& file_path);
+  explicit Library(const std::string& file_path) : Library(file_path, file_path) {}
+  // One that is to be at `file_path`, and is for now at `content_path`.
+  Library(const std::string& file_path, const std::string& content_path);
 
   std::string path;       // absolute
   std::string real_path;  // the same for every route to the file

@@ -4,6 +4,7 @@
 
 #include "linker/search_path.h"
 #include "system/environment.h"
+#include "system/files.h"
 #include "text/text.h"
 
 namespace torchext {
@@ -24,6 +25,7 @@ void Process::start(const Library& program) {
     }
   }
   load(program, Visibility::kGlobal);
+  loaded_at_start_ = entries_.size();
 }
 
 void Process::overlay(const std::string& folder, const std::string& destination) {
@@ -43,6 +45,24 @@ std::vector<const Library*> Process::all_loaded() const {
     libraries.push_back(entry.library);
   }
   return libraries;
+}
+
+std::vector<const Library*> Process::loaded_later() const {
+  const auto all = all_loaded();
+  return {all.begin() + static_cast<std::ptrdiff_t>(loaded_at_start_), all.end()};
+}
+
+const Library* Process::provider_of(const Import& symbol,
+                                    const std::vector<const Library*>& scope) const {
+  const HashedName name(symbol.name);
+  for (const auto* libraries : {&global_, &scope}) {
+    for (const Library* library : *libraries) {
+      if (library->symbols.exports(name, symbol.version)) {
+        return library;
+      }
+    }
+  }
+  return nullptr;
 }
 
 int Process::add(const Library& library, int loaded_by) {
@@ -93,13 +113,32 @@ const Library* Process::search(std::string_view name, int wanted_by) const {
   return nullptr;
 }
 
+const Library* Process::search_fallbacks(std::string_view name) const {
+  for (const auto& path : fallbacks_) {
+    const Library* library = try_library(path);
+    if (library != nullptr && (library->dynamic.soname == name || name_of(path) == name)) {
+      return library;
+    }
+  }
+  for (const auto& path : fallbacks_) {
+    if (const Library* neighbour = try_library(concat({folder_of(path), "/", name}))) {
+      return neighbour;
+    }
+  }
+  return nullptr;
+}
+
 void Process::find_needs(int entry, LoadResult& result) {
   const Library* library = entries_[entry].library;
   for (const auto name : library->dynamic.needed) {
     if (by_name_.count(name) == 0) {
       const Library* found = search(name, entry);
       if (found == nullptr) {
-        result.missing_libraries.push_back({name, library});
+        found = search_fallbacks(name);
+        (found == nullptr ? result.missing_libraries : result.found_only_by_linker)
+            .push_back({name, library});
+      }
+      if (found == nullptr) {
         continue;
       }
       by_name_.emplace(name, add(*found, entry));
@@ -146,15 +185,10 @@ void Process::check_versions(const Library& library, LoadResult& result) const {
 
 LoadResult Process::load_and_bind(const Library& library) {
   LoadResult result = load(library, Visibility::kLocal);
-  std::vector<const Library*> visible = result.scope;
-  visible.insert(visible.end(), global_.begin(), global_.end());
   for (const Library* added : result.added) {
     check_versions(*added, result);
     for (const Import& symbol : added->symbols.imports()) {
-      const HashedName name(symbol.name);
-      if (std::none_of(visible.begin(), visible.end(), [&](const Library* provider) {
-            return provider->symbols.exports(name, symbol.version);
-          })) {
+      if (provider_of(symbol, result.scope) == nullptr) {
         result.missing_symbols.push_back({symbol, added});
       }
     }

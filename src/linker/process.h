@@ -25,6 +25,7 @@ struct LoadResult {
   std::vector<const Library*> scope;  // the library and all that it needs
   std::vector<const Library*> added;  // those that were not loaded before
   std::vector<MissingLibrary> missing_libraries;
+  std::vector<MissingLibrary> found_only_by_linker;  // see fall_back_on
   std::vector<MissingVersion> missing_versions;
   std::vector<MissingSymbol> missing_symbols;
 };
@@ -50,9 +51,16 @@ class Process {
   // Treats files below `folder` as if they were installed in `destination`.
   void overlay(const std::string& folder, const std::string& destination);
 
+  // Lets a load go on with these files, or their neighbours, where its search finds nothing.
+  void fall_back_on(std::vector<std::string> paths) { fallbacks_ = std::move(paths); }
+
   // The loaded library that a need for `name` would get, or nothing.
   const Library* loaded(std::string_view name) const;
   std::vector<const Library*> all_loaded() const;
+  // Those that dlopen brought in, after the program had started.
+  std::vector<const Library*> loaded_later() const;
+  // The library that an import of a library with this scope binds to, or nothing.
+  const Library* provider_of(const Import& symbol, const std::vector<const Library*>& scope) const;
 
  private:
   static constexpr int kNone = -1;
@@ -64,6 +72,7 @@ class Process {
 
   int add(const Library& library, int loaded_by);
   const Library* search(std::string_view name, int wanted_by) const;
+  const Library* search_fallbacks(std::string_view name) const;
   void find_needs(int entry, LoadResult& result);
   void check_versions(const Library& library, LoadResult& result) const;
 
@@ -72,6 +81,8 @@ class Process {
   std::map<std::string_view, int> by_name_;
   std::vector<const Library*> global_;
   int program_ = kNone;
+  std::size_t loaded_at_start_ = 0;
+  std::vector<std::string> fallbacks_;
   std::string overlay_, overlay_destination_;
 };
 

@@ -7,12 +7,15 @@ namespace torchext {
 
 struct ChildResult {
   int status = 0;                  // 127 if it could not be started; 128 and more after a signal
-  std::string output;              // standard output and error
+  std::string output;              // what was captured
   std::size_t peak_megabytes = 0;  // of its largest process
 };
 
+enum class Capture { kOutputAndErrors, kOutput };
+
 // Runs a program from PATH, with no shell and no input, and waits for it.
-ChildResult run_child(const std::vector<std::string>& command);
+ChildResult run_child(const std::vector<std::string>& command,
+                      Capture capture = Capture::kOutputAndErrors);
 
 // Puts the program in place of this one. Throws BadInput if it cannot be started.
 [[noreturn]] void become(const std::vector<std::string>& command);

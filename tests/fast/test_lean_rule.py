@@ -158,7 +158,16 @@ def compile_lean(tmp_path, header, source, compiler="g++", status=0):
         "-c",
         "main.cpp",
     ]
-    return run(TORCHEXT, "launch", "--lean", "--", *command, cwd=tmp_path, status=status)
+    return run(
+        TORCHEXT,
+        "launch",
+        "--lean",
+        f"--torch-headers={tmp_path}/include/torch",
+        "--",
+        *command,
+        cwd=tmp_path,
+        status=status,
+    )
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])

@@ -2,8 +2,9 @@
 // constructor. Under a torch that does not fit it prints the finding, and keeps the others from
 // running, so that no op is registered. It never ends the process, and what it cannot tell passes.
 //
-// The including file defines TORCHEXT_NAME, and the fingerprint's `requires` as the macros
-// TORCHEXT_NEEDS_*. loader.py and src/diagnose/requirements.cpp make the same comparisons.
+// The including file defines TORCHEXT_NAME, TORCHEXT_BUILT_FOR, and the fingerprint's `requires` as
+// the macros TORCHEXT_NEEDS_*. loader.py and src/diagnose/requirements.cpp make the same
+// comparisons.
 #pragma once
 #ifndef __clang_analyzer__
 #pragma GCC system_header  // The user's warning flags are for the user's code.
@@ -11,6 +12,7 @@
 
 #include <regex.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "loaded_torch.h"
@@ -25,6 +27,11 @@ int release_of(const std::string& version) {
   int minor = 0;
   std::sscanf(version.c_str(), "%4d.%3d", &major, &minor);
   return major * 1000 + minor;
+}
+
+// "2.11.0.post1+cu130" gives "2.11.0".
+std::string public_version(const std::string& version) {
+  return version.substr(0, std::min(version.find('+'), version.find(".post")));
 }
 
 bool matches(const char* text, const std::string& pattern) {
@@ -62,6 +69,7 @@ void check_version(const LoadedTorch& torch, const std::string& here) {
   const std::string floor = TORCHEXT_NEEDS_TORCH_MIN;
   const std::string below = TORCHEXT_NEEDS_TORCH_BELOW;
   const std::string install = "pip install \"torch==" + floor + ".*\"";
+  const std::string patch = TORCHEXT_NEEDS_PATCH_VERSION;
   const int release = release_of(torch.version);
   if (!exact.empty()) {
     if (torch.has_full_version ? torch.version != exact : release != release_of(exact)) {
@@ -80,11 +88,41 @@ void check_version(const LoadedTorch& torch, const std::string& here) {
           R"(^[0-9]+\.[0-9]+\.[0-9]+(\.post[0-9]+)?(\+(cpu|cu[0-9]+|rocm[0-9]|xpu)[a-z0-9.]*)?$)")) {
     mismatch("torch-version", "a release of torch " + floor, "a nightly or vendor build, " + here,
              install);
+  } else if (!patch.empty() && public_version(torch.version) != patch &&
+             has_own_symbol_with(TORCHEXT_NEEDS_PATCH_IF_IMPORTS)) {
+    mismatch("torch-version",
+             "torch " + patch + ", whose " TORCHEXT_NEEDS_PATCH_IF_IMPORTS " it uses", here,
+             "pip install \"torch==" + patch + "\"");
   }
 }
 
-void check_torch() {
-  const LoadedTorch torch = loaded_torch();
+// Its OpenMP calls must reach the runtime that torch's do.
+void check_openmp(const std::string& here) {
+  const std::string runtime = TORCHEXT_NEEDS_OPENMP;
+  const link_map* torchs = object_of(Loaded("libtorch_cpu.so").symbol("omp_get_thread_num"));
+  if (runtime.empty() || torchs == nullptr) {
+    return;
+  }
+  // Calls that were linked to LLVM's runtime carry its symbol version, so no other can take them.
+  const link_map* llvms = nullptr;
+  bool needs_runtime = false;
+  for_each_needed(*own_object(), [&](const char* name) {
+    if (matches(name, "^lib(gomp|omp|iomp5)[.-]")) {
+      llvms = needs_runtime ? llvms : object_of(Loaded(name).symbol("__kmpc_fork_call"));
+      needs_runtime = true;
+    }
+  });
+  const link_map* own =
+      llvms != nullptr ? llvms : object_of(dlsym(RTLD_DEFAULT, "omp_get_thread_num"));
+  const bool calls_it = has_own_symbol_with("GOMP_") || has_own_symbol_with("omp_get_") ||
+                        has_own_symbol_with("__kmpc_");
+  if (needs_runtime && calls_it && own != nullptr && own != torchs) {
+    mismatch("openmp-runtime", "the OpenMP runtime " + runtime, here + ", with " + torchs->l_name,
+             "install the kind of torch that it was built for");
+  }
+}
+
+void check_torch(const LoadedTorch& torch) {
   const std::string here = "torch " + torch.version + " (" + torch.folder + ")";
   if (!torch.version.empty()) {
     check_version(torch, here);
@@ -104,6 +142,7 @@ void check_torch() {
              release_of(torch.cuda) / 1000 != release_of(cuda) / 1000) {
     mismatch("cuda-version", "CUDA " + cuda, here + ", with CUDA " + torch.cuda, install);
   }
+  check_openmp(here);
 }
 
 void check_python() {
@@ -134,9 +173,16 @@ void check_helpers() {
   });
 }
 
-void check_namespace(const std::string& name) {
-  const std::string complaint = complaint_about_namespace(name);
-  if (complaint.empty()) {
+bool is_torch_of_the_build(const LoadedTorch& torch) {
+  const std::string exact = TORCHEXT_NEEDS_TORCH_EXACT;
+  return exact.empty() ? public_version(torch.version) == public_version(TORCHEXT_BUILT_FOR)
+                       : torch.version == exact;
+}
+
+void check_namespace(const std::string& name, const LoadedTorch& torch) {
+  const bool may_call_private = is_torch_of_the_build(torch);
+  const std::string complaint = may_call_private ? complaint_about_namespace(name) : "";
+  if (may_call_private ? complaint.empty() : !is_namespace_taken(name)) {
     return;
   }
   const size_t place = complaint.find("registered at ");
@@ -150,13 +196,13 @@ void check_namespace(const std::string& name) {
                               "TORCH_LIBRARY_FRAGMENT.");
 }
 
-void check_namespaces() {
+void check_namespaces(const LoadedTorch& torch) {
   std::string names;
   dl_iterate_phdr(find_namespace_note, &names);
   for (size_t start = 0, end = 0;
        refusal[0] == '\0' && (start = names.find_first_not_of(' ', end)) != std::string::npos;) {
     end = names.find(' ', start);
-    check_namespace(names.substr(start, end - start));
+    check_namespace(names.substr(start, end - start), torch);
   }
 }
 
@@ -168,10 +214,11 @@ void* raise_import_error() {
 }
 
 void guard_load() {
-  check_torch();
+  const LoadedTorch torch = loaded_torch();
+  check_torch(torch);
   check_python();
   check_helpers();
-  check_namespaces();
+  check_namespaces(torch);
   if (refusal[0] != '\0') {
     std::fprintf(stderr, "%s\nNone of the ops of %s are registered.\n", refusal, TORCHEXT_NAME);
     blank_array(DT_INIT_ARRAY, DT_INIT_ARRAYSZ);

@@ -18,12 +18,15 @@ T* at_address(Address address) {
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-const link_map* own_object() {
+// The library that holds this address; nothing for a null one.
+const link_map* object_of(const void* address) {
   Dl_info info;
   void* object = nullptr;
-  dladdr1(reinterpret_cast<void*>(&own_object), &info, &object, RTLD_DL_LINKMAP);
+  dladdr1(address, &info, &object, RTLD_DL_LINKMAP);
   return static_cast<const link_map*>(object);
 }
+
+const link_map* own_object() { return object_of(reinterpret_cast<void*>(&own_object)); }
 
 // A library that is loaded already; this loads none.
 class Loaded {
@@ -59,14 +62,24 @@ Address dynamic_value(const link_map& object, long tag) {
   return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
-template <typename Visitor>
-void for_each_needed(const link_map& object, Visitor visit) {
+const char* dynamic_strings(const link_map& object) {
   // On most CPUs the dynamic loader has made this address absolute.
   const Address strings = dynamic_value(object, DT_STRTAB);
-  const Address base = strings < object.l_addr ? object.l_addr + strings : strings;
+  return at_address<const char>(strings < object.l_addr ? object.l_addr + strings : strings);
+}
+
+// Whether a symbol that this library imports or exports has `text` in its name.
+bool has_own_symbol_with(const char* text) {
+  const link_map& object = *own_object();
+  return memmem(dynamic_strings(object), dynamic_value(object, DT_STRSZ), text,
+                std::strlen(text)) != nullptr;
+}
+
+template <typename Visitor>
+void for_each_needed(const link_map& object, Visitor visit) {
   for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag == DT_NEEDED) {
-      visit(at_address<const char>(base + entry->d_un.d_val));
+      visit(dynamic_strings(object) + entry->d_un.d_val);
     }
   }
 }

@@ -1,6 +1,7 @@
 // What the load guard can learn about the torch in this process, with or without Python.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <functional>
 #include <stdexcept>
@@ -90,7 +91,8 @@ LoadedTorch loaded_torch() {
 }
 
 // Torch's complaint if something else has defined this op namespace; else nothing.
-// By name, not by header: the guard must load under a torch that lacks these functions.
+// By name, not by header: the guard must load under a torch that lacks these functions. They are
+// private, and their result's type is copied here, so this is only for the torch of the build.
 std::string complaint_about_namespace(const std::string& name) {
 #ifdef __cpp_exceptions
   // c10::RegistrationHandleRAII
@@ -118,6 +120,23 @@ std::string complaint_about_namespace(const std::string& name) {
 #endif
   static_cast<void>(name);
   return "";
+}
+
+// The same question through torch's stable C functions, which it has from 2.7 on.
+bool is_namespace_taken(const std::string& name) {
+  const Loaded library("libtorch_cpu.so");
+  const auto define = library.symbol<std::int32_t(const char*, const char*, std::uint32_t, void**)>(
+      "aoti_torch_library_init_def");
+  const auto remove = library.symbol<std::int32_t(void*)>("aoti_torch_delete_library_object");
+  void* definition = nullptr;
+  if (define == nullptr || remove == nullptr) {
+    return false;
+  }
+  if (define(name.c_str(), "", 0, &definition) != 0) {
+    return true;
+  }
+  remove(definition);
+  return false;
 }
 
 }  // namespace

@@ -1,0 +1,115 @@
+#include "lean/declarers.h"
+
+#include <algorithm>
+
+namespace torchext::lean {
+namespace {
+
+using Kind = Declaration::Kind;
+
+void add_every_name(const Unit& unit, Index index, const Syntax& syntax, Declarers& declarers) {
+  const bool has_enumerators = syntax.holds(unit.begin, unit.end, kEnum);
+  const bool imports = syntax[unit.begin] == kUsing;
+  for (Index place = unit.begin; place < unit.end;) {
+    const Word word = syntax[place];
+    const Word last = syntax[place - 1];
+    const Word next = syntax[place + 1];
+    const bool is_declarator = next != kScope && next != '*' && next != '&' &&
+                               !is_identifier(next) && (imports || last != kScope);
+    auto& known = declarers[word];
+    if (is_identifier(word) &&
+        (is_declarator || last == kStruct || last == kClass || last == kUnion || last == kEnum) &&
+        (known.empty() || known.back() != index)) {
+      known.push_back(index);
+    }
+    const bool is_inner_scope =
+        (word == '{' && !has_enumerators) ||
+        (word == '(' && last == ')' && syntax[syntax.opening(place - 1) + 1] == '*');
+    place = is_inner_scope ? syntax.next(place) : place + 1;
+  }
+}
+
+void add_enumerators(const Unit& unit, Index index, const Syntax& syntax, Declarers& declarers) {
+  if (unit.body == 0 || syntax.holds(unit.head, unit.name, kClass) ||
+      syntax.holds(unit.head, unit.name, kStruct)) {
+    return;
+  }
+  for (Index place = unit.body; place + 1 < syntax.next(unit.body); ++place) {
+    if ((syntax[place] == '{' || syntax[place] == ',') && is_name(syntax[place + 1])) {
+      declarers[syntax[place + 1]].push_back(index);
+    }
+  }
+}
+
+}  // namespace
+
+bool declares_no_name(const Unit& unit, const Syntax& syntax) {
+  const Word first = syntax[unit.begin];
+  const Word second = syntax[unit.begin + 1];
+  return first == kStaticAssert || first == kNamespace || second == kNamespace ||
+         (first == kTemplate && second != '<') || (first == kExtern && second == kTemplate);
+}
+
+bool is_specialisation(const Declaration& declaration, const Syntax& syntax) {
+  return syntax[declaration.name] != kOperator &&
+         (syntax[declaration.name + 1] == '<' ||
+          (declaration.is_template() && syntax[declaration.head - 2] == '<'));
+}
+
+Declarers declarers_of(const Outline& outline, const Syntax& syntax, std::size_t word_count) {
+  Declarers declarers(word_count);
+  for (Index index = 0; index < outline.units.size(); index = outline.units[index].after_members) {
+    const Unit& unit = outline.units[index];
+    if (unit.kind == Kind::kNotUnderstood) {
+      if (!declares_no_name(unit, syntax)) {
+        add_every_name(unit, index, syntax, declarers);
+      }
+    } else if ((unit.qualified == unit.name || unit.is_type()) &&
+               !is_specialisation(unit, syntax)) {
+      declarers[syntax[unit.name]].push_back(index);
+      if (unit.kind == Kind::kEnum) {
+        add_enumerators(unit, index, syntax, declarers);
+      }
+    }
+  }
+  return declarers;
+}
+
+bool File::is_namespace(Index place, const Namespaces& visible) const {
+  const Word word = syntax[place];
+  if (outline.namespaces_named(word) == nullptr || outline.may_name_inner_type[word]) {
+    return false;
+  }
+  const Namespaces* qualifier =
+      syntax[place - 1] == kScope ? outline.namespaces_named(syntax[place - 2]) : nullptr;
+  return std::none_of(declarers[word].begin(), declarers[word].end(), [&](Index index) {
+    const Unit& other = outline.units[index];
+    return other.kind != Kind::kFunction && other.kind != Kind::kVariable &&
+           (qualifier != nullptr ? *qualifier : visible)[other.scope];
+  });
+}
+
+Index File::after_namespaces(Index place, const Unit& unit) const {
+  place += syntax[place] == kScope ? 1 : 0;
+  while (syntax[place + 1] == kScope && is_namespace(place, outline.scopes[unit.scope].visible)) {
+    place += 2;
+  }
+  return place;
+}
+
+std::vector<Index> File::meanings_of(Index place, const Unit& unit) const {
+  const Namespaces* qualifier =
+      syntax[place - 1] == kScope ? outline.namespaces_named(syntax[place - 2]) : nullptr;
+  const Namespaces& visible =
+      qualifier != nullptr ? *qualifier : outline.scopes[unit.scope].visible;
+  std::vector<Index> meanings;
+  for (const Index index : declarers[syntax[place]]) {
+    const Unit& other = outline.units[index];
+    if (visible[other.scope] || other.qualified != other.name) {
+      meanings.push_back(index);
+    }
+  }
+  return meanings;
+}
+
+}  // namespace torchext::lean
