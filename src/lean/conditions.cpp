@@ -33,8 +33,9 @@ struct Judge {
       return {};
     }
     const auto meanings = file.meanings_of(place, unit);
-    const bool are_types = std::all_of(meanings.begin(), meanings.end(), [this](Index index) {
-      return outline.units[index].is_type();
+    const bool are_types = std::all_of(meanings.begin(), meanings.end(), [&](Index index) {
+      const Unit& meaning = outline.units[index];
+      return meaning.is_type() && syntax[meaning.name] == syntax[place];  // and no enumerator
     });
     return are_types ? meanings : std::vector<Index>();
   }
@@ -50,10 +51,9 @@ struct Judge {
     }
     const bool is_reference = syntax[after] == '&';
     const Word next = syntax[after + (is_reference ? 1 : 0)];
-    const bool is_plain = is_identifier(next)
-                              ? syntax[after + (is_reference ? 2 : 1)] != '[' &&
-                                    syntax[after + (is_reference ? 2 : 1)] != '('
-                              : next == ',' || next == ')' || next == '>' || next == '&';
+    const Index last = after + (is_reference ? (next == '&' ? 2 : 1) : 0);
+    const Word follower = syntax[last + (is_identifier(syntax[last]) ? 1 : 0)];
+    const bool is_plain = follower == ',' || follower == ')' || follower == '>';
     if (after == 0 || !is_plain) {
       return {trigger};
     }
@@ -155,7 +155,9 @@ struct Judge {
       return for_specialisation();
     }
     // A function with C linkage is one function in whichever namespaces declare it.
-    if (unit.qualified != unit.name || (unit.has_linkage && unit.body != 0 && !unit.is_type())) {
+    const bool binds_its_name = unit.has_linkage && !unit.is_type() &&
+                                (unit.body != 0 || syntax.holds(unit.name, unit.end, kAsm));
+    if (unit.qualified != unit.name || binds_its_name) {
       return {syntax[unit.name] == kOperator ? Trigger::kAlways : Trigger::kAnyMention};
     }
     if (unit.kind != Kind::kFunction) {

@@ -41,6 +41,25 @@ void add_enumerators(const Unit& unit, Index index, const Syntax& syntax, Declar
   }
 }
 
+// `struct X* member;` declares X in the unit's namespace, if it is the first to mention X.
+void add_elaborated_types(const Unit& unit, Index index, const Outline& outline,
+                          const Syntax& syntax, Declarers& declarers) {
+  const Index end = unit.kind == Kind::kFunction && unit.body != 0 ? unit.body : unit.end;
+  for (Index place = unit.head + 1; place < end; ++place) {
+    const Word key = syntax[place - 1];
+    const Word next = syntax[place + 1];
+    const bool is_mention = next == '*' || next == '&' || (is_identifier(next) && next != kFinal) ||
+                            (key != kClass && (next == ',' || next == '>' || next == ')'));
+    auto& known = declarers[syntax[place]];
+    if ((key == kStruct || key == kClass || key == kUnion) && is_identifier(syntax[place]) &&
+        is_mention && std::none_of(known.begin(), known.end(), [&](Index other) {
+          return outline.units[other].scope == unit.scope;
+        })) {
+      known.push_back(index);
+    }
+  }
+}
+
 }  // namespace
 
 bool declares_no_name(const Unit& unit, const Syntax& syntax) {
@@ -70,6 +89,9 @@ Declarers declarers_of(const Outline& outline, const Syntax& syntax, std::size_t
       if (unit.kind == Kind::kEnum) {
         add_enumerators(unit, index, syntax, declarers);
       }
+    }
+    if (unit.origin == Origin::kTorch) {
+      add_elaborated_types(unit, index, outline, syntax, declarers);
     }
   }
   return declarers;

@@ -12,6 +12,7 @@ class Outliner {
  public:
   Outliner(const Tokens& tokens, const Syntax& syntax) : tokens_(tokens), syntax_(syntax) {
     outline_.scopes.emplace_back().visible.set(kGlobalNamespace);
+    outline_.is_members_name.resize(tokens.words.size());
   }
 
   std::optional<Outline> run() {
@@ -23,6 +24,7 @@ class Outliner {
     follow_directives();
     note_type_names();
     note_redeclared_friends();
+    note_added_default_arguments();
     return std::move(outline_);
   }
 
@@ -133,7 +135,9 @@ class Outliner {
       if ((member.kind == Declaration::Kind::kFunction ||
            member.kind == Declaration::Kind::kVariable) &&
           !is_friend && syntax_[member.name] != own_name && syntax_[member.name] != kOperator) {
-        outline_.members.emplace(self, syntax_[member.name]);
+        outline_.members.emplace(std::pair(self, syntax_[member.name]),
+                                 member.body != 0 ? member.body : member.end);
+        outline_.is_members_name[member.name] = true;
       }
       if (is_friend && member.kind == Declaration::Kind::kFunction) {
         note_friend(member, self);
@@ -151,12 +155,20 @@ class Outliner {
     }
   }
 
+  bool is_in_template(Index type) const {
+    while (type != kNoUnit && !outline_.units[type].has_template_parameters) {
+      type = outline_.units[type].parent;
+    }
+    return type != kNoUnit;
+  }
+
   void note_friend(const Declaration& function, Index type) {
     const Word name = syntax_[function.name];
     if (function.body == 0) {
       prototypes_.insert(name);
-    } else if (name != kOperator && !syntax_.mentions(function.parameters, function.body,
-                                                      syntax_[outline_.units[type].name])) {
+    } else if ((name != kOperator || !is_in_template(type)) &&
+               !syntax_.mentions(function.parameters, function.body,
+                                 syntax_[outline_.units[type].name])) {
       friends_of_other_types_.emplace_back(type, name);
     }
   }
@@ -172,6 +184,20 @@ class Outliner {
       if (prototypes_.count(name) != 0) {
         note_side_effects(type);
       }
+    }
+  }
+
+  // `inline A::A(B, int = 0) {}` makes a converting constructor of one that was not.
+  void note_added_default_arguments() {
+    std::set<Word> types;
+    for (const Unit& unit : outline_.units) {
+      if (unit.kind == Declaration::Kind::kFunction && unit.qualified != unit.name &&
+          syntax_.mentions(unit.parameters, syntax_.next(unit.parameters), '=')) {
+        types.insert(syntax_[unit.name]);
+      }
+    }
+    for (Unit& unit : outline_.units) {
+      unit.converts |= types.count(syntax_[unit.name]) != 0;
     }
   }
 
@@ -199,7 +225,8 @@ class Outliner {
            !syntax_.holds(second, third, '.');
   }
 
-  // Such a member has no part in its class's layout, and nothing calls it unasked.
+  // Such a member has no part in its class's layout, nothing calls it implicitly, and it declares
+  // no class, as `void f(struct X*)` may.
   bool is_found_by_name_alone(const Declaration& member, Word own_name) const {
     if (member.kind == Declaration::Kind::kClass) {
       return true;
@@ -208,7 +235,9 @@ class Outliner {
     const auto holds = [&](Word word) { return syntax_.holds(member.head, end, word); };
     return member.kind == Declaration::Kind::kFunction && syntax_[member.name] != own_name &&
            syntax_[member.name] != kOperator && !holds(kVirtual) && !holds(kOverride) &&
-           !holds(kFinal) && !holds(kFriend);
+           !holds(kFinal) && !holds(kFriend) && !syntax_.mentions(member.head, end, kStruct) &&
+           !syntax_.mentions(member.head, end, kClass) &&
+           !syntax_.mentions(member.head, end, kUnion);
   }
 
   // `impl::f` is no namespace's member where a class, alias or template parameter is called impl.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <map>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -34,9 +35,11 @@ struct Unit : Declaration {
 };
 
 struct Outline {
-  std::vector<Unit> units;                   // in the order of the text
-  std::vector<Scope> scopes;                 // of each namespace
-  std::set<std::pair<Index, Word>> members;  // the functions and data of each class
+  std::vector<Unit> units;    // in the order of the text
+  std::vector<Scope> scopes;  // of each namespace
+  // For each class and name of a function or data member: where its first declaration ends.
+  std::map<std::pair<Index, Word>, Index> members;
+  std::vector<bool> is_members_name;  // for each token: whether it declares one of those
   // For each name of a namespace or alias: all of that name, and what using-directives add.
   std::unordered_map<Word, Namespaces> meanings;
   // Names of namespaces that may also be those of member types, local types or template parameters.

@@ -212,7 +212,7 @@ class Reach {
       if (word == kTemplate && syntax_.mentions(place, keyword, syntax_[type])) {
         return !is_for_integers(place, keyword);
       }
-      if (word == '}' && is_name(syntax_[place + 1])) {
+      if (word == '}' && is_name(syntax_[place + 1]) && !ends_requires_expression(place)) {
         return false;  // the end of the member before it
       }
       if (word == ')' || word == '}') {
@@ -220,6 +220,11 @@ class Reach {
       }
     }
     return false;
+  }
+
+  bool ends_requires_expression(Index brace) const {
+    const Index before = syntax_.opening(brace) - 1;
+    return syntax_[syntax_[before] == ')' ? syntax_.opening(before) - 1 : before] == kRequires;
   }
 
   // pybind11's int_ has such a template, under `enable_if_t<std::is_integral<T>::value, int>`.
@@ -257,12 +262,28 @@ class Reach {
   // A member hides the functions of every namespace, and turns argument-dependent lookup off.
   bool is_own_member(Word word, Index place, const Unit& unit) const {
     const Index index = &unit - outline_.units.data();
-    const auto has_it = [&](Index type) { return outline_.members.count({type, word}) != 0; };
+    if (outline_.is_members_name[place]) {
+      return true;
+    }
+    // `int f(int);` in a body declares a namespace's function. One word stands for several names.
+    const Word last = syntax_[place - 1];
+    const bool may_redeclare =
+        syntax_[place + 1] == '(' && (is_identifier(last) || last == kBuiltInType ||
+                                      last == kVoid || last == '*' || last == '&');
+    if (may_redeclare || word == kEmittingAttribute) {
+      return false;
+    }
+    // A body sees all of its class, and the rest sees only what is declared before it.
+    const bool is_in_body = unit.kind == Kind::kFunction && unit.body != 0 && place > unit.body;
+    const auto has_it = [&](Index type) {
+      const auto member = outline_.members.find({type, word});
+      return member != outline_.members.end() && (is_in_body || place >= member->second);
+    };
     if (unit.parent != kNoUnit && has_it(unit.parent)) {
       return true;
     }
     if (unit.kind != Kind::kFunction || unit.qualified == unit.name) {
-      return place > unit.name && place > unit.body && has_it(index);
+      return has_it(index);
     }
     const Condition& condition = conditions_[index];
     bool is_defined = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lean/objects.h"
+
 namespace torchext::lean {
 namespace {
 
@@ -25,67 +27,6 @@ bool has_emitting_attribute(const Declaration& declaration, const Syntax& syntax
   return false;
 }
 
-bool names_only_types(Index place, const Unit& unit, const File& file) {
-  const auto meanings = file.meanings_of(place, unit);
-  const auto is_type = [&](Index index) {
-    const Unit& other = file.outline.units[index];
-    const bool is_deduction_guide = other.kind == Kind::kFunction && other.is_template() &&
-                                    file.syntax.after_attributes(other.head) == other.name;
-    return other.kind == Kind::kAlias || is_deduction_guide ||
-           file.syntax.holds(other.begin, other.end, kTypedef) ||
-           (other.is_type() && file.syntax[other.name] == file.syntax[place]);
-  };
-  // A using-declaration means what one of its namesakes does.
-  const auto& namesakes = file.declarers[file.syntax[place]];
-  const auto is_type_or_import = [&](Index index) {
-    return is_type(index) || file.outline.units[index].kind == Kind::kUsing;
-  };
-  return !meanings.empty() &&
-         (std::all_of(meanings.begin(), meanings.end(), is_type) ||
-          (std::any_of(namesakes.begin(), namesakes.end(), is_type) &&
-           std::all_of(namesakes.begin(), namesakes.end(), is_type_or_import)));
-}
-
-// Whether no expression can start at `place`: `const T`, `int`, `T name`, or a known type's name.
-bool is_surely_parameter(Index place, const Unit& unit, const File& file) {
-  const Syntax& syntax = file.syntax;
-  const Word first = syntax[place];
-  if (first == kConst || first == kVolatile || first == kStruct || first == kClass ||
-      first == kEnum || first == '.') {
-    return first != '.' || syntax[place + 1] == '.';
-  }
-  const Index name = file.after_namespaces(place, unit);
-  const Index after = syntax[name + 1] == '<' ? syntax.after_angles(name + 1) : name + 1;
-  const Word next = syntax[after];
-  if (after == 0 || next == '(' || next == '{' || next == kScope) {
-    return false;
-  }
-  const bool is_named =
-      after == name + 1 && is_identifier(next) &&
-      (syntax[after + 1] == ',' || syntax[after + 1] == ')' || syntax[after + 1] == '=');
-  return first == kBuiltInType || first == kVoid ||
-         (is_identifier(syntax[name]) && (is_named || names_only_types(name, unit, file)));
-}
-
-// `Type name(word);` declares a function if word is a type, and an object if it is a value.
-bool may_be_object(const Unit& unit, const File& file) {
-  const Syntax& syntax = file.syntax;
-  const Index end = syntax.next(unit.parameters) - 1;
-  const Word follower = syntax[syntax.after_attributes(end + 1)];
-  const bool may_end_object =
-      follower == ';' || follower == '=' || (follower == '{' && syntax[unit.end] == ';');
-  if (!may_end_object || end == unit.parameters + 1 || syntax[unit.name] == kOperator ||
-      syntax[unit.qualified - 1] == kVoid) {
-    return false;
-  }
-  for (Index place = unit.parameters + 1; place < end; place = syntax.after_argument(place, end)) {
-    if (is_surely_parameter(place, unit, file)) {
-      return false;
-    }
-  }
-  return true;
-}
-
 // As `const int limit = 8;` is.
 bool is_surely_constant(const Declaration& variable, const Syntax& syntax) {
   if (says(variable, kConstexpr, syntax) || says(variable, kConcept, syntax)) {
@@ -97,51 +38,6 @@ bool is_surely_constant(const Declaration& variable, const Syntax& syntax) {
     ++place;
   }
   return (type == kBuiltInType || type == '*') && place == variable.end;
-}
-
-// A built-in type, a pointer, or a type of a C library: none has a constructor or an operator.
-bool has_plain_type(const Unit& variable, const File& file) {
-  const Index type = variable.qualified - 1;
-  const auto meanings = file.meanings_of(type, variable);
-  const auto is_from_c = [&](Index index) {
-    const Unit& unit = file.outline.units[index];
-    return unit.origin == Origin::kSystem && unit.has_linkage && unit.scope == kGlobalNamespace;
-  };
-  return file.syntax[type] == kBuiltInType || file.syntax[type] == '*' ||
-         (!meanings.empty() && std::all_of(meanings.begin(), meanings.end(), is_from_c));
-}
-
-// Its initialiser has only literals, addresses and other such variables, and so runs no code:
-//   static PyMethodDef methods[] = {{"name", reinterpret_cast<PyCFunction>(function), 1 | 2}};
-bool is_plain_data(const Unit& variable, const File& file) {
-  const Syntax& syntax = file.syntax;
-  const auto is_plain = [&](Index index) {
-    const Unit& unit = file.outline.units[index];
-    return (unit.kind == Kind::kFunction && !may_be_object(unit, file)) ||
-           (unit.kind == Kind::kVariable && has_plain_type(unit, file));
-  };
-  Index place = variable.name + 1;
-  place = syntax[place] == '[' ? syntax.next(place) : place;
-  for (place += syntax[place] == '=' ? 1 : 0; place < variable.end; ++place) {
-    place = file.after_namespaces(place, variable);
-    const Word word = syntax[place];
-    const Word next = syntax[place + 1];
-    if (word == kSizeof && next == '(') {
-      place = syntax.next(place + 1) - 1;
-    } else if (word == kReinterpretCast && syntax.after_angles(place + 1) != 0) {
-      place = syntax.after_angles(place + 1) - 1;
-    } else if (is_name(word)) {
-      const auto meanings = file.meanings_of(place, variable);
-      if (meanings.empty() || !std::all_of(meanings.begin(), meanings.end(), is_plain) ||
-          next == '(' || next == '<' || next == '.' || next == kArrow || next == kOtherOperator) {
-        return false;
-      }
-    } else if (word == '=' || (word == kOtherOperator && syntax[place - 1] != kLiteral) ||
-               (word == '+' && next == '+') || ((word == ')' || word == ']') && next == '(')) {
-      return false;
-    }
-  }
-  return has_plain_type(variable, file);
 }
 
 bool defines_object(const Unit& unit, const File& file) {
@@ -156,13 +52,20 @@ bool defines_object(const Unit& unit, const File& file) {
 }
 
 bool has_side_effects_once_instantiated(const Unit& unit, const File& file) {
+  if (unit.kind == Kind::kNotUnderstood) {
+    return unit.body == 0 && file.syntax.holds(unit.head, unit.end, '=') &&
+           !file.syntax.holds(unit.head, unit.end, kConstexpr) &&
+           !file.syntax.holds(unit.head, unit.end, kUsing) &&
+           !file.syntax.holds(unit.head, unit.end, kConcept) &&
+           !file.syntax.holds(unit.head, unit.end, kTemplate) &&
+           file.syntax[unit.end - 2] != kPrefixOperator;  // = delete
+  }
   if (unit.kind == Kind::kVariable) {
     return defines_object(unit, file) && !is_surely_constant(unit, file.syntax);
   }
-  // A template's parameters would pass for values, so only a static data member is suspected.
-  const bool may_be_member_data = unit.kind == Kind::kFunction && unit.body == 0 &&
-                                  unit.qualified != unit.name && defines_object(unit, file);
-  return unit.has_member_with_side_effects || may_be_member_data ||
+  const bool may_be_variable =
+      unit.kind == Kind::kFunction && unit.body == 0 && defines_object(unit, file);
+  return unit.has_member_with_side_effects || may_be_variable ||
          (unit.kind == Kind::kFunction && has_emitting_attribute(unit, file.syntax));
 }
 
@@ -208,22 +111,36 @@ bool member_has_side_effects(const Declaration& member, const Syntax& syntax) {
 
 bool torch_may_instantiate_side_effects(const Tokens& tokens, const File& file) {
   const auto& units = file.outline.units;
-  // For each name of such a template: where torch's text would have to stand to use it.
+  const Syntax& syntax = file.syntax;
+  // For each name of such a template: where text would have to stand to use it.
   std::vector<Index> usable_from(tokens.spellings.size(), kNoUnit);
+  const auto uses_one = [&](Index place) { return place >= usable_from[syntax[place]]; };
   for (Index index = 0; index < units.size(); index = units[index].after_members) {
     const Unit& unit = units[index];
-    const bool is_generic =
-        std::any_of(&unit, units.data() + unit.after_members,
-                    [](const Unit& part) { return part.has_template_parameters; });
     const bool is_std = unit.origin == Origin::kStandard && file.outline.scopes[unit.scope].is_std;
-    if (is_generic && !is_std && unit.origin != Origin::kUser &&
-        has_side_effects_once_instantiated(unit, file)) {
-      Index& first = usable_from[file.syntax[file.after_namespaces(unit.qualified, unit)]];
+    if (is_std || unit.origin == Origin::kUser ||
+        std::none_of(&unit, units.data() + unit.after_members,
+                     [](const Unit& part) { return part.has_template_parameters; })) {
+      continue;
+    }
+    // A third party's template passes them on to whoever instantiates it.
+    bool is_suspect = has_side_effects_once_instantiated(unit, file);
+    for (Index place = unit.begin; place < unit.end && !is_suspect; ++place) {
+      is_suspect = unit.origin == Origin::kSystem && uses_one(place);
+    }
+    if (is_suspect && unit.kind == Kind::kNotUnderstood) {
+      for (Index place = unit.head; place < unit.end && syntax[place] != '='; ++place) {
+        if (is_identifier(syntax[place]) && !is_type_parameter(syntax[place], unit, syntax)) {
+          usable_from[syntax[place]] = 0;
+        }
+      }
+    } else if (is_suspect) {
+      Index& first = usable_from[syntax[file.after_namespaces(unit.qualified, unit)]];
       first = std::min(first, unit.qualified == unit.name ? unit.end : 0);
     }
   }
   for (Index place = 0; place < tokens.words.size(); ++place) {
-    if (tokens.origins[place] == Origin::kTorch && place >= usable_from[tokens.words[place]]) {
+    if (tokens.origins[place] == Origin::kTorch && uses_one(place)) {
       return true;
     }
   }

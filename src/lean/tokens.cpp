@@ -12,14 +12,13 @@ namespace {
 constexpr std::string_view kKnownNames =
     "alignas __asm__ __attribute__ auto int catch class concept const constexpr decltype enum "
     "explicit extern friend inline namespace noexcept operator new private protected public "
-    "reinterpret_cast requires sizeof static static_assert struct template try typedef typename "
-    "union using virtual void "
-    "volatile alias __builtin_COLUMN __builtin_LINE used final global __gnu_cxx override "
-    "source_location "
-    "std";
+    "reinterpret_cast requires return sizeof static static_assert struct template try typedef "
+    "typename "
+    "union using virtual void volatile alias __builtin_COLUMN __builtin_LINE used final global "
+    "__gnu_cxx override source_location std";
 
 // Spellings that the rule need not tell apart. Those of identifiers are then looked up as one name.
-constexpr std::array<std::pair<Word, std::string_view>, 10> kSynonyms{{
+constexpr std::array<std::pair<Word, std::string_view>, 11> kSynonyms{{
     {kAsm, "asm __asm"},
     {kAttribute, "__attribute"},
     {kBuiltInColumn, "__builtin_source_location"},
@@ -29,12 +28,13 @@ constexpr std::array<std::pair<Word, std::string_view>, 10> kSynonyms{{
     {kDecltype, "__decltype __typeof __typeof__"},
     {kEmittingAttribute,
      "__used__ constructor __constructor__ destructor __destructor__ retain __retain__ ifunc "
-     "__ifunc__ __alias__"},
+     "__ifunc__ __alias__ section __section__"},
     {kInline, "__inline __inline__"},
     {kPrefixOperator,
      "delete alignof __alignof __alignof__ not compl co_await __real__ __imag__ __extension__"},
     {kLiteral, "true false nullptr __null"},
     {kNoexcept, "throw"},
+    {kReturn, "co_return co_yield else do case"},
 }};
 
 // Range-for, structured bindings and coroutines call these.

@@ -45,6 +45,7 @@ enum : Word {
   kPublic,
   kReinterpretCast,
   kRequires,
+  kReturn,  // or another keyword that an expression follows
   kSizeof,
   kStatic,
   kStaticAssert,

@@ -2,23 +2,28 @@
 
 import shutil
 
-from support import ROOT, run, write
+import pytest
+
+from support import ROOT, TORCHEXT, run, write
+from support.lean_comparison import compare
 from support.proof import commands_for, differences, module_of
 
-MAIN = """#include "launcher/launch.h"
-int main(int argc, char** argv) { return torchext::launch(torchext::CompileCommand({argv + 2, argv + argc})); }
+MAIN = """int main(int argc, char** argv) {
+  const torchext::Words words(argv + 2, argv + argc);
+  return argv[1][0] == 'h' ? torchext::run_host_compiler(words) : torchext::launch(torchext::CompileCommand(words));
+}
 """
 
 
-def weakened_launcher(folder):
-    """One that forgets that the user's calls find functions by their arguments."""
-    shutil.copytree(ROOT / "src", folder)
+@pytest.fixture(scope="module")
+def weakened(tmp_path_factory):
+    """A tool that forgets that the user's calls find functions by their arguments."""
+    folder = shutil.copytree(ROOT / "src", tmp_path_factory.mktemp("weakened") / "src")
     rule = folder / "lean/reach.cpp"
-    line = "uses.in_call) = true;"
-    assert rule.read_text().count(line) == 1
+    test = "&& !is_hidden &&"
+    assert rule.read_text().count(test) == 1
     write(
-        rule,
-        rule.read_text().replace(line, "uses.in_call) |= viewpoint.unit->origin != Origin::kUser;"),
+        rule, rule.read_text().replace(test, f"{test} viewpoint.unit->origin != Origin::kUser &&")
     )
     parts = [
         path
@@ -26,15 +31,36 @@ def weakened_launcher(folder):
         for path in sorted((folder / name).glob("*.cpp"))
     ]
     write(folder / "main.cpp", "".join(f'#include "{path}"\n' for path in parts) + MAIN)
-    run("c++", "-std=c++17", f"-I{folder}", folder / "main.cpp", "-o", folder / "weakened")
+    run(
+        "c++",
+        "-std=c++17",
+        '-DTORCHEXT_VERSION="0"',
+        f"-I{folder}",
+        folder / "main.cpp",
+        "-o",
+        folder / "weakened",
+    )
     return folder / "weakened"
 
 
-def test_the_comparison_finds_a_difference_only_under_a_weakened_rule(torch_python, tmp_path):
+def test_the_comparison_finds_a_difference_only_under_a_weakened_rule(
+    torch_python, weakened, tmp_path
+):
     body = module_of([ROOT / "tests/traps/argument_lookup.cpp"])
     commands = commands_for(
         tmp_path, body, f"-DPython_EXECUTABLE={torch_python}", "-DTORCH_EXTENSION_CUDA=OFF"
     )
     assert differences(commands) == {}
-    (difference,) = differences(commands, weakened_launcher(tmp_path / "src")).values()
+    (difference,) = differences(commands, weakened).values()
     assert ", used by " in difference
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_generated_programs_are_the_same_lean_and_whole(compiler):
+    outcome = compare(TORCHEXT, compiler, 200)
+    assert outcome.different == []
+    assert outcome.pruned > 180 and outcome.fell_back < 20
+
+
+def test_generated_programs_differ_under_a_weakened_rule(weakened):
+    assert compare(weakened, "g++", 200).different

@@ -133,6 +133,16 @@ def difference(full_path, lean_path):
     return None
 
 
+def torch_folders(command):
+    """The launcher's settings for the torch on this command's include path."""
+    folders = [Path(after) for word, after in zip(command, command[1:]) if word == "-isystem"]
+    folders += [Path(word.partition("=")[2]) for word in command if word.startswith("-isystem=")]
+    names = ["ATen", "c10", "caffe2", "torch", "pybind11"]
+    found = [folder / name for folder in folders for name in names if (folder / name).is_dir()]
+    assert found, "torch is not on the include path"
+    return [f"--torch-headers={folder}" for folder in found]
+
+
 def compare(entry, torchext):
     """For an entry of compile_commands.json: None, FELL_BACK, or the difference."""
     command = shlex.split(entry["command"])
@@ -155,7 +165,14 @@ def compare(entry, torchext):
             # Unoptimised GCC adds a nop where two statements' columns differ, for the debugger.
             Path(scratch, "no_nop.s").write_text(".macro nop\n.endm\n")
             command.append(f"-Wa,{scratch}/no_nop.s")
-        launcher = [torchext, "launch", "--lean", *["--cuda"] * is_cuda, "--"]
+        launcher = [
+            torchext,
+            "launch",
+            "--lean",
+            *["--cuda"] * is_cuda,
+            *torch_folders(command),
+            "--",
+        ]
         for name, prefix in [("lean", launcher), ("full", [])]:
             result = subprocess.run(
                 [*prefix, *command],
