@@ -42,14 +42,15 @@ def main() -> None:
         )
         run("cmake", "--build", folder / "build")
         library = folder / "build/libe.so"
-        inputs = folder / "build/CMakeFiles/e.torchext/inputs.txt"
+        # A link that is already done, so that only the audit is timed.
+        link = [tool, "link", f"--output={folder}/inputs", *python, "--", "true", "-o", library]
         load = f"import torch; torch.ops.load_library('{library}')"
         compare(
             "an op library",
             {
                 "a real load": partial(wall_time, sys.executable, "-c", load),
                 "doctor": partial(doctor, library),
-                "the link audit": partial(wall_time, tool, "audit", library, inputs, *python),
+                "the link audit": partial(wall_time, *link),
             },
         )
         compare("the whole environment", {"doctor": doctor})

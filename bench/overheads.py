@@ -54,6 +54,21 @@ def find_package_time(folder: Path, package: str, *options: str) -> float:
     return float(end - start) / 1e6
 
 
+def many_targets_time(folder: Path, extensions: int, kind: str, *options: str) -> float:
+    """Seconds to configure and generate them, each over a chain of five times as many libraries."""
+    (folder / "empty.cpp").touch()
+    lines = ["find_package(TorchExtension REQUIRED)", "add_library(l0 INTERFACE)"]
+    for number in range(1, 5 * extensions + 1):
+        lines.append(f"torch_add_library(l{number} {kind} SOURCES empty.cpp)")
+        lines.append(f"target_link_libraries(l{number} PUBLIC l{number - 1})")
+    for number in range(extensions):
+        lines.append(f"torch_add_extension(e{number} SOURCES empty.cpp)")
+        lines.append(f"target_link_libraries(e{number} PRIVATE l{5 * extensions})")
+    start = time.perf_counter()
+    configure(folder, "\n".join(lines), *options)
+    return time.perf_counter() - start
+
+
 def compare(title: str, contenders: dict[str, Callable[[], float]]) -> None:
     """Prints each one's median over interleaved rounds."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
@@ -88,6 +103,17 @@ def main() -> None:
                 ),
                 "TorchExtension": lambda: find_package_time(folder, "TorchExtension", *ours),
                 "Torch": lambda: find_package_time(folder, "Torch", theirs),
+            },
+        )
+
+        compare(
+            "configuring many targets",
+            {
+                f"{count} extensions, {5 * count} {kind} libraries": functools.partial(
+                    many_targets_time, folder, count, kind, *no_cuda
+                )
+                for kind in ["STATIC", "SHARED"]
+                for count in [3, 30]
             },
         )
 

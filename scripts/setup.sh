@@ -92,6 +92,7 @@ need_test_tools() {
   need_package git has git
   need_package clang has clang++
   need_package "libclang-rt-$(clang++ -dumpversion | cut -d. -f1)-dev" has_fuzzer
+  need_package gdb has gdb
   need_package patchelf has patchelf
   need_package libgtest-dev has_header gtest/gtest.h
   need_package clangd has clangd

@@ -118,41 +118,33 @@ endfunction()
 # Has <nvcc> build an empty program, and sets <out> to its errors; to nothing if it succeeds.
 # enable_language does the same, but a failure there would stop a project that needs no CUDA.
 function(_torchext_try_nvcc out nvcc version options)
+  set(${out} "" PARENT_SCOPE)
   _torchext_host_compiler(host)
-  _torchext_package_file(source scripts/empty_program.cu)
-  _torchext_scratch_dir(program nvcc-trial)
   if(CMAKE_CUDA_COMPILER_LOADED OR _TORCHEXT_ENABLED_TOOLKIT STREQUAL "${nvcc}|${version}|${host}")
-    list(APPEND options -E) # It has built one already.
-  else()
-    _torchext_identification_flags(flags ${version})
-    separate_arguments(flags UNIX_COMMAND "${flags} ${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
-    # NVIDIA's wheels keep their libraries where nvcc does not look.
-    get_filename_component(libraries "${nvcc}/../../lib" ABSOLUTE)
-    list(APPEND options ${flags} "-L${libraries}")
+    return()
   endif()
-  cmake_path(GET program PARENT_PATH folder)
-  file(MAKE_DIRECTORY "${folder}")
-  # Relative names, since nvcc hands them to a shell.
-  file(COPY_FILE "${source}" "${program}.cu")
+  _torchext_identification_flags(flags ${version})
+  separate_arguments(flags UNIX_COMMAND "${flags} ${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
+  # NVIDIA's wheels keep their libraries where nvcc does not look.
+  get_filename_component(libraries "${nvcc}/../../lib" ABSOLUTE)
+  _torchext_package_file(source scripts/empty_program.cu)
+  _torchext_scratch_dir(folder nvcc-trial)
+  file(COPY "${source}" DESTINATION "${folder}")
   execute_process(
-    COMMAND "${nvcc}" ${options} nvcc-trial.cu -o nvcc-trial
+    COMMAND "${nvcc}" ${options} ${flags} "-L${libraries}" empty_program.cu
     WORKING_DIRECTORY "${folder}"
     RESULT_VARIABLE status
     OUTPUT_VARIABLE errors
     ERROR_VARIABLE errors
   )
-  file(REMOVE "${program}" "${program}.cu")
-  string(STRIP "${errors}" errors)
-  if(status EQUAL 0)
-    set(errors "")
-  elseif(errors STREQUAL "")
-    set(errors "exit status ${status}")
+  file(REMOVE_RECURSE "${folder}")
+  if(NOT status EQUAL 0)
+    set(${out} "${errors}exit status ${status}" PARENT_SCOPE)
   endif()
-  set(${out} "${errors}" PARENT_SCOPE)
 endfunction()
 
 # Sets <out> to a finding if <nvcc> cannot be used. The toolkit's headers hold its range
-# of host compilers, so compiling asks the authority itself.
+# of host compilers, so preprocessing an empty file asks the authority itself.
 function(_torchext_judge_toolkit out nvcc version)
   _torchext_host_compiler(host)
   set(options "")
@@ -162,9 +154,15 @@ function(_torchext_judge_toolkit out nvcc version)
   if("${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_INIT} $ENV{CUDAFLAGS}" MATCHES "-allow-unsupported-compiler")
     list(APPEND options -allow-unsupported-compiler)
   endif()
-  _torchext_try_nvcc(errors "${nvcc}" ${version} "${options}")
+  execute_process(
+    COMMAND "${nvcc}" ${options} -E -x cu /dev/null
+    RESULT_VARIABLE status
+    OUTPUT_QUIET
+    ERROR_VARIABLE errors
+  )
 
   set(finding "")
+  set(failure "")
   if(errors MATCHES "-- (unsupported [^\n]*)")
     string(REGEX REPLACE "[ .]*The nvcc flag.*" "" complaint "${CMAKE_MATCH_1}")
     execute_process(
@@ -179,10 +177,16 @@ function(_torchext_judge_toolkit out nvcc version)
       "nvcc ${version} (${nvcc}) refuses the host compiler ${host}, version ${host_version}: ${complaint}\n"
       "Pass -DCMAKE_CUDA_HOST_COMPILER=<a compiler in that range>, or use a toolkit that accepts this one."
     )
-  elseif(NOT errors STREQUAL "")
+  elseif(NOT status EQUAL 0)
+    set(failure "${errors}exit status ${status}")
+  endif()
+  if(NOT finding AND NOT failure)
+    _torchext_try_nvcc(failure "${nvcc}" ${version} "${options}")
+  endif()
+  if(failure)
     set(
       finding
-      "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${errors}\nRepair that toolkit, or name another with CUDAToolkit_ROOT."
+      "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${failure}\nRepair that toolkit, or name another with CUDAToolkit_ROOT."
     )
   endif()
   set(${out} "${finding}" PARENT_SCOPE)

@@ -122,6 +122,7 @@ function(_torchext_finish_target target)
     _torchext_add_audit(${target})
     _torchext_honour_version(${target})
     _torchext_set_install_rpath(${target})
+    _torchext_link_openmp_first(${target})
   endif()
 endfunction()
 

@@ -62,7 +62,8 @@ function(_torchext_add_openmp target)
     set(runtime libgomp.so.1) # torch loads none that this could clash with
   endif()
   # A library that makes no call to it does not need it, and so loads under any torch's.
-  target_link_libraries(${target} INTERFACE "-Wl,--push-state,--as-needed,-l:${runtime},--pop-state")
+  set(openmp_link "-Wl,--as-needed,-l:${runtime},--pop-state")
+  target_link_libraries(${target} INTERFACE "-Wl,--push-state ${openmp_link}")
 
   set(openmp_way flag)
   if(
@@ -74,7 +75,7 @@ function(_torchext_add_openmp target)
       "Clang cannot target torch's libgomp: at::parallel_for is parallel, but `#pragma omp` needs GCC"
     )
   endif()
-  _torchext_store_facts(openmp_runtime openmp_way)
+  _torchext_store_facts(openmp_runtime openmp_link openmp_way)
 
   # Targets of torch_add_* get it from UserFlags.cmake, where a user's -fno-openmp wins.
   foreach(language IN ITEMS C CXX CUDA)
@@ -84,4 +85,16 @@ function(_torchext_add_openmp target)
       INTERFACE "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_TORCHEXT_KIND>>>:${option}>"
     )
   endforeach()
+endfunction()
+
+# Calls bind to the first runtime on the link line, and CMake puts the user's own -lgomp or
+# OpenMP::OpenMP_CXX before what an imported target brings.
+function(_torchext_link_openmp_first target)
+  _torchext_load_facts(openmp_link)
+  if(openmp_link)
+    _torchext_property(items ${target} LINK_LIBRARIES)
+    # Spelled in another way than torch's own item, which CMake would take as the same.
+    string(REPLACE "-Wl," "-Wl,--push-state," first "${openmp_link}")
+    set_property(TARGET ${target} PROPERTY LINK_LIBRARIES "${first};${items}")
+  endif()
 endfunction()

@@ -29,14 +29,27 @@ function(_torchext_keep_objects library objects_of)
   set_property(GLOBAL PROPERTY _torchext_has_link_rules TRUE)
 endfunction()
 
-# As an option, because CMake keeps only the last mention of a shared library.
-function(_torchext_link_first consumer shared)
-  set(library "-Wl,--push-state,--no-as-needed,-l:$<TARGET_LINKER_FILE_NAME:${shared}>,--pop-state")
+# As options, because CMake keeps only the last mention of a shared library.
+function(_torchext_link_first consumer shared_libraries)
+  set(library "-Wl,--push-state,--no-as-needed,-l:$<TARGET_LINKER_FILE_NAME:\\0>,--pop-state")
   string(REPLACE "," "$<COMMA>" library "${library}")
-  target_link_options(
-    ${consumer}
-    PRIVATE "$<HOST_LINK:SHELL:\"-L$<TARGET_LINKER_FILE_DIR:${shared}>\" ${library}>"
+  list(
+    TRANSFORM shared_libraries
+    REPLACE "^.+$" "$<HOST_LINK:SHELL:\"-L$<TARGET_LINKER_FILE_DIR:\\0>\" ${library}>"
   )
+  target_link_options(${consumer} PRIVATE ${shared_libraries})
+endfunction()
+
+# The libraries and parts whose code <shared> holds.
+function(_torchext_holdings out shared)
+  _torchext_embedded_libraries(contents ${shared})
+  _torchext_select(with_parts "${contents}" _torchext_property _TORCHEXT_PARTS)
+  foreach(library IN LISTS with_parts)
+    _torchext_property(parts ${library} _TORCHEXT_PARTS)
+    list(APPEND contents ${parts})
+  endforeach()
+  set_property(TARGET ${shared} PROPERTY _TORCHEXT_HOLDINGS "${contents}")
+  set(${out} "${contents}" PARENT_SCOPE)
 endfunction()
 
 # Tells <consumer> what it must not take again: a second registration aborts.
@@ -47,23 +60,21 @@ function(_torchext_avoid_double_registrations consumer closure)
   set(held ${whole})
 
   _torchext_of_type(shared_libraries "^SHARED_" ${closure})
-  _torchext_select(holders "${shared_libraries}" _torchext_embedded_libraries "")
+  _torchext_select(holders "${shared_libraries}" _torchext_holdings "")
+  _torchext_select(ours "${closure}" _torchext_property _TORCHEXT_KIND)
+  set(first "")
   foreach(shared IN LISTS holders)
-    _torchext_embedded_libraries(contents ${shared})
+    get_target_property(contents ${shared} _TORCHEXT_HOLDINGS)
     list(APPEND held ${contents})
     # Were the archive first on the line, a call into it would pull its registrations in again.
-    _torchext_select(ours "${contents}" _torchext_property _TORCHEXT_KIND)
-    set(not_linked "${ours}")
-    list(REMOVE_ITEM not_linked "" ${closure})
-    if(NOT not_linked STREQUAL ours)
-      _torchext_link_first(${consumer} ${shared})
-    endif()
-    _torchext_select(with_parts "${ours}" _torchext_property _TORCHEXT_PARTS)
-    foreach(library IN LISTS with_parts)
-      _torchext_property(parts ${library} _TORCHEXT_PARTS)
-      list(APPEND held ${parts})
+    foreach(library IN LISTS contents)
+      if(library IN_LIST ours)
+        list(APPEND first ${shared})
+        break()
+      endif()
     endforeach()
   endforeach()
+  _torchext_link_first(${consumer} "${first}")
 
   # CMake itself puts the objects that a target names into that target.
   _torchext_of_type(archives "^STATIC_" ${closure})

@@ -1,4 +1,2 @@
-// What a toolkit must be able to build. The header holds its range of host compilers.
-#include <crt/host_config.h>
-
+// What a toolkit must be able to compile and link.
 int main() { return 0; }

@@ -11,11 +11,12 @@ from typing import Any, Iterator, NamedTuple
 from setuptools.errors import CompileError
 from torch.utils import cpp_extension as torchs
 
-from ._cmake import Build, BuildError, circumstances, is_supported
+from ._cmake import BuildError, circumstances, is_supported
 from ._extension import links, target_of, uses_torch
 from ._paths import digest
 from ._target import Target
 from ._torchs_cuda import settings_for_visible_gpus
+from ._workspace import Workspace
 
 _TorchsBuildExtension: Any = torchs.BuildExtension
 
@@ -54,12 +55,14 @@ class BuildExtension(_TorchsBuildExtension):  # type: ignore[misc]
     """torch's BuildExtension, with the build done by torch_add_extension."""
 
     _waiting: list[_Job] | None = None  # while a graph is gathered
+    _rebuilds = False
     _hands_over = not is_supported()
 
     def finalize_options(self) -> None:
+        self._rebuilds = bool(self.force or self.get_finalized_command("build").force)
         super().finalize_options()
         if is_supported():
-            self.force = True  # Ninja knows better what is out of date.
+            self.force = True  # setuptools would go by dates.
 
     def build_extensions(self) -> None:
         if replaced := _replaced_part_of_torchs_build(self.compiler):
@@ -124,10 +127,13 @@ class BuildExtension(_TorchsBuildExtension):  # type: ignore[misc]
             return
         targets = [job.target for job in jobs]
         settings = settings_for_visible_gpus(targets)
-        key = digest([circumstances(), settings, [job.path for job in jobs]])
-        build = Build(Path(self.build_temp, key), lambda line: print(line, end="", flush=True))
+        if self.debug:
+            settings.append("-DTORCH_EXTENSION_LEAN_HEADERS=OFF")  # Python's own -O3 stays.
+        key = digest([circumstances(targets), settings, [job.path for job in jobs]])
+        folder = Path(self.build_temp, key).absolute()
+        workspace = Workspace(folder, lambda line: print(line, end="", flush=True))
         try:
-            files = build.run(targets, *settings, verbose=True)
+            files = workspace.build(targets, settings, verbose=True, force=self._rebuilds).files
         except BuildError:
             names = ", ".join(job.extension.name for job in jobs)
             raise ExtensionBuildError(f"building {names} failed; the cause is above") from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 import shutil
@@ -15,13 +16,17 @@ import torch
 from ._installation import prefix
 from ._paths import plain_path
 from ._target import Target
+from ._toolchain import compiler_settings, launcher_settings, programs_found
 
-# CMake reads these from the environment once, and keeps them. A change needs a new build folder.
-_SETTINGS = """CC CXX CUDACXX CUDAHOSTCXX CUDA_HOME CUDA_PATH
-CUDAToolkit_ROOT CUDAARCHS TORCH_CUDA_ARCH_LIST TORCH_EXTENSION_CUDA TORCH_EXTENSION_LEAN_HEADERS
-NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CPATH CPLUS_INCLUDE_PATH"""
-# CMake would take these too, where torch's build does not, or has them from setuptools already.
-_IGNORED = {"CFLAGS", "CXXFLAGS", "CUDAFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE"}
+# CMake reads these from the environment once, or the compilers do with no flag that shows it.
+# A change needs a new build folder.
+_SETTINGS = """CC CXX CUDACXX CUDAToolkit_ROOT CUDAARCHS TORCH_CUDA_ARCH_LIST TORCH_EXTENSION_CUDA
+TORCH_EXTENSION_LEAN_HEADERS NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CPATH CPLUS_INCLUDE_PATH
+C_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH COMPILER_PATH GCC_EXEC_PREFIX SOURCE_DATE_EPOCH"""
+# CMake would take these too, where torch's build does not, or has them in another way already.
+_IGNORED = """CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS CMAKE_BUILD_TYPE CUDA_HOME CUDA_PATH CUDAHOSTCXX"""
+# In direct mode a compiler cache does not notice a new header that hides the one it remembers.
+_NO_DIRECT_MODE = {"CCACHE_NODIRECT": "1", "SCCACHE_DIRECT": "false"}
 TORCH_FOLDER = os.path.dirname(os.path.abspath(torch.__file__))
 
 
@@ -33,9 +38,10 @@ def is_supported() -> bool:
     return sys.platform == "linux" and not getattr(torch.version, "hip", None)
 
 
-def circumstances() -> list[object]:
-    """Besides the targets, all that decides a build: the fingerprint follows from these."""
+def circumstances(targets: list[Target]) -> list[object]:
+    """Besides the targets and the files that they read, all that decides a build."""
     return [
+        [compiler_settings(targets), programs_found(targets), os.path.realpath(TORCH_FOLDER)],
         [str(torch.__version__), torch.version.cuda, torch.compiled_with_cxx11_abi()],
         [getattr(torch.version, "git_version", ""), TORCH_FOLDER, sys.executable, sys.version],
         [os.environ.get(name) for name in _SETTINGS.split()],
@@ -55,12 +61,11 @@ def _program(name: str) -> str:
     return shutil.which(name, path=f"{prefix() / 'bin'}:{os.environ.get('PATH', '')}") or name
 
 
-def _host_compiler(targets: list[Target]) -> str:
-    """As torch has it: -ccbin, else CC."""
-    flags = "\0".join(flag for target in targets for flag in target.flags["CUDA"])
-    named = re.search(r"(?:^|\0)(?:-ccbin|--compiler-bindir)[=\0]([^\0]+)", flags)
-    compiler = named[1] if named else os.environ.get("CC", "")
-    return shutil.which(f"{compiler}/g++" if os.path.isdir(compiler) else compiler) or ""
+def _labelled(targets: list[Target]) -> list[tuple[str, Target]]:
+    return [
+        (re.sub(r"\W", "_", f"{target.name}_{number}", flags=re.ASCII), target)
+        for number, target in enumerate(targets, 1)
+    ]
 
 
 class Build:
@@ -70,53 +75,55 @@ class Build:
         self.source = Path(plain_path(folder))
         self.folder = self.source / "build"
         self.report = report
+        self.ninja = _program("ninja")
+        self._own_paths = (f"{self.source}/", f"{self.source.resolve()}/")
 
-    def run(self, targets: list[Target], *settings: str, verbose: bool) -> list[Path]:
-        """Build them in one graph, and return their files."""
-        labels = [
-            re.sub(r"\W", "_", f"{target.name}_{number}", flags=re.ASCII)
-            for number, target in enumerate(targets, 1)
-        ]
+    def holds(self, path: str) -> bool:
+        return f"{path}/".startswith(self._own_paths)
+
+    def configure(self, targets: list[Target], settings: list[str]) -> None:
+        """A relative source is one in the build's own folder."""
         self.folder.mkdir(exist_ok=True)
         text = "cmake_minimum_required(VERSION 3.25)\nproject(extensions CXX)\n"
         text += "find_package(TorchExtension REQUIRED COMPONENTS Python)\n"
-        for label, target in zip(labels, targets):
-            text += "\n" + target.cmake_text(label)
-            # Written each time, so that each build links: a library that it names may have changed.
+        # torch's builder, too, lets the linker drop an archive's registrations. The audit warns.
+        text += "set(TORCH_EXTENSION_ALLOW ops-missing)\n"
+        for label, target in _labelled(targets):
+            sources = [os.path.join(self.source, source) for source in target.sources]
+            text += "\n" + dataclasses.replace(target, sources=sources).cmake_text(label)
             (self.folder / f"{label}.link").write_bytes(os.fsencode(target.link_file_text()))
         write_if_changed(self.source / "CMakeLists.txt", text)
 
-        if not any(target.uses_cuda() for target in targets):
-            settings += ("-DTORCH_EXTENSION_CUDA=OFF",)
-        elif host := _host_compiler(targets):
-            settings += (f"-DCMAKE_CUDA_HOST_COMPILER={host}",)
-        if any("-allow-unsupported-compiler" in " ".join(one.flags["CUDA"]) for one in targets):
-            settings += ("-DCMAKE_CUDA_FLAGS=-allow-unsupported-compiler",)
         self._call(
             _program("cmake"),
             f"-S{self.source}",
             f"-B{self.folder}",
             "-GNinja",
-            f"-DCMAKE_MAKE_PROGRAM={_program('ninja')}",
+            "--no-warn-unused-cli",
+            f"-DCMAKE_MAKE_PROGRAM={self.ninja}",
+            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+            # Every build configures anyway, and Ninja would loop on a file from the future.
+            "-DCMAKE_SUPPRESS_REGENERATION=ON",
             f"-DTorchExtension_DIR={prefix() / 'share/cmake/TorchExtension'}",
             f"-DPython_EXECUTABLE={sys.executable}",
             f"-DTorch_ROOT={TORCH_FOLDER}",
-            "-UTORCH_EXTENSION_CUDA",
+            *compiler_settings(targets),
+            *launcher_settings(),
             *settings,
         )
-        self._call(_program("ninja"), "-C", str(self.folder), *["-v"] * verbose)
-        return [self.folder / label / one.output_name() for label, one in zip(labels, targets)]
 
-    def inputs(self) -> set[str]:
-        """Every source and header of the objects that have been built."""
-        command = [_program("ninja"), "-t", "deps"]
-        output = subprocess.run(command, cwd=self.folder, capture_output=True).stdout
-        lines = os.fsdecode(output).splitlines()
-        return {os.path.join(self.folder, line[4:]) for line in lines if line.startswith("    ")}
+    def compile_and_link(self, targets: list[Target], verbose: bool) -> list[Path]:
+        """Build them in one graph, and return their files."""
+        files = [self.folder / label / one.output_name() for label, one in _labelled(targets)]
+        for file in files:
+            file.unlink(missing_ok=True)  # A library that it links may have changed.
+        self._call(self.ninja, "-C", str(self.folder), *["-v"] * verbose)
+        return files
 
     def _call(self, *command: str) -> None:
         lines = []
-        env = {name: value for name, value in os.environ.items() if name not in _IGNORED}
+        env = {name: value for name, value in os.environ.items() if name not in _IGNORED.split()}
+        env.update(_NO_DIRECT_MODE)
         with subprocess.Popen(
             command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
         ) as process:

@@ -54,6 +54,25 @@ def _own_folders(folders: Any, uses_cuda: bool) -> list[str]:
     ]
 
 
+def _behind_torchs_headers(flags: list[str]) -> list[str]:
+    """torch's builder searches these folders after its own, but -I comes before our -isystem.
+
+    That matters only to one that has a namesake of torch's, such as another pybind11. The others
+    stay as they are, and keep their warnings.
+    """
+    torchs_names = set(os.listdir(f"{TORCH_FOLDER}/include"))
+
+    def competes(folder: str) -> bool:
+        is_own = os.path.isdir(folder) and os.path.realpath(folder) != "/usr/include"
+        return is_own and not torchs_names.isdisjoint(os.listdir(folder))
+
+    words = []
+    for flag, following in zip(flags, [*flags[1:], ""]):
+        moves = flag.startswith("-I") and competes(flag[2:] or following)
+        words += ["-isystem", flag[2:]] if moves else [flag]
+    return [word for word in words if word]
+
+
 def _macro_flag(macro: tuple[Any, ...]) -> str:
     if len(macro) == 1:
         return f"-U{macro[0]}"
@@ -98,18 +117,21 @@ def _compile_flags(compiler: Any, given: dict[str, Any], uses_cuda: bool) -> dic
     extra = extra if isinstance(extra, dict) else {"cxx": extra, "nvcc": extra}
     if unknown := [key for key in extra if extra[key] and key not in _FLAG_KEYS]:
         raise ValueError(f"extra_compile_args takes cxx, nvcc and nvcc_dlink, but has {unknown[0]}")
-    folders = _own_folders([*given["include_dirs"], *compiler.include_dirs], uses_cuda)
+    folders = _words([*given["include_dirs"], *compiler.include_dirs])
+    torchs_place = [*map(os.path.abspath, folders), f"{TORCH_FOLDER}/include"].index(
+        f"{TORCH_FOLDER}/include"
+    )
+    early, late = (
+        [f"-I{plain_path(folder)}" for folder in _own_folders(part, uses_cuda)]
+        for part in (folders[:torchs_place], folders[torchs_place:])
+    )
     common = [_macro_flag(macro) for macro in [*given["macros"], *compiler.macros]]
-    common += [f"-I{plain_path(folder)}" for folder in folders]
+    common += early + _behind_torchs_headers(late)
     common += ["-DTORCH_API_INCLUDE_EXTENSION_H", *["-g"] * bool(given["debug"])]
-    host = _flags_of(compiler.compiler_so) + common + anchored(_words(extra.get("cxx")))
+    own = {key: _behind_torchs_headers(anchored(_words(extra.get(key)))) for key in ["cxx", "nvcc"]}
     return {
-        "CXX": host,
-        "CUDA": [
-            *map(_past_nvcc, common),
-            *edits_to_common_nvcc_flags(),
-            *anchored(_words(extra.get("nvcc"))),
-        ],
+        "CXX": _flags_of(compiler.compiler_so) + common + own["cxx"],
+        "CUDA": [*map(_past_nvcc, common), *edits_to_common_nvcc_flags(), *own["nvcc"]],
     }
 
 

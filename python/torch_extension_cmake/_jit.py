@@ -5,14 +5,13 @@ from __future__ import annotations
 import dataclasses
 import functools
 import importlib
-import importlib.util
 import inspect
 import json
 import os
 import re
 import shlex
-import sys
-import threading
+import shutil
+import uuid
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
@@ -20,12 +19,11 @@ import torch
 
 from ._cmake import TORCH_FOLDER, BuildError, circumstances, is_supported
 from ._jit_cache import Entry
+from ._jit_import import load_result
+from ._jit_limit import limit_in_bytes, trim
 from ._paths import anchored, cache_folder, digest, plain_path
-from ._target import Target
+from ._target import Target, language_of
 from ._torchs_cuda import edits_to_common_nvcc_flags, settings_for_visible_gpus
-
-_loaded: dict[Path, Any] = {}
-_loading = threading.RLock()
 
 
 def _as_list(value: Any) -> list[str]:
@@ -59,19 +57,11 @@ def _hand_over(name: str, function: Any, arguments: dict[str, Any]) -> Any:
     return getattr(torchs, "torchs_own", torchs)(**given)
 
 
-def _open(library: Path, name: str, is_module: bool) -> Any:
-    """Through the generated loader, which checks the fingerprint."""
-    with _loading:
-        if library not in _loaded:
-            # Python and pybind11 both remember a module by its full name.
-            full_name = f"{name}_v{len(_loaded)}.{name}" if name in sys.modules else name
-            spec = importlib.util.spec_from_file_location(
-                full_name, library.with_name(f"{name}.py")
-            )
-            assert spec and spec.loader
-            spec.loader.exec_module(importlib.util.module_from_spec(spec))
-            _loaded[library] = sys.modules[full_name] if is_module else str(library)
-        return _loaded[library]
+def _unoptimised_for_debugger(flags: list[str]) -> list[str]:
+    """torch does not optimise. This package does, unless the flags show a wish to debug."""
+    debugs = any(re.fullmatch(r"-[gG]|-g[23]|-ggdb\d?|--(device-)?debug", flag) for flag in flags)
+    has_level = any(re.search(r"(^|[=,])(-O|--optimize)", flag) for flag in flags)
+    return ["-O0", *flags] if debugs and not has_level else flags
 
 
 def _target(arguments: dict[str, Any], files: list[str], texts: dict[str, str]) -> Target:
@@ -94,13 +84,19 @@ def _target(arguments: dict[str, Any], files: list[str], texts: dict[str, str]) 
         folders.append(f"{cudnn}/include")
         link_flags.append(f"-L{cudnn}/lib64")
     includes = [f"-I{plain_path(folder)}" for folder in folders]
+    uses_cuda = arguments["with_cuda"] or "CUDA" in map(language_of, [*files, *texts])
+    if uses_cuda and os.environ.get("CUDA_INC_PATH", "") not in ("", "/usr/include"):
+        includes += ["-isystem", plain_path(os.environ["CUDA_INC_PATH"])]
     cxx_flags = includes + _flags(arguments["extra_cflags"])
     cuda_flags = includes + edits_to_common_nvcc_flags() + _flags(arguments["extra_cuda_cflags"])
     return Target(
         name=name,
         kind="program" if is_program else "module" if is_module else "ops",
         sources=[*map(os.path.abspath, files), *texts],
-        flags={"CXX": cxx_flags, "CUDA": cuda_flags},
+        flags={
+            "CXX": _unoptimised_for_debugger(cxx_flags),
+            "CUDA": _unoptimised_for_debugger(cuda_flags),
+        },
         link_flags=link_flags,
         links_cuda=bool(arguments["with_cuda"]),
     )
@@ -114,25 +110,33 @@ def _build_and_load(arguments: dict[str, Any], files: list[str], texts: dict[str
         target.kind == "program",
     )
     settings = settings_for_visible_gpus([target])
-    root = os.environ.get("TORCH_EXTENSIONS_DIR") or cache_folder("jit")
-    key = digest([circumstances(), settings, dataclasses.asdict(target)])
-    folder = Path(own_folder or Path(root, name), key).absolute()
-    target.sources = [str(folder / source) for source in target.sources]
-    try:
-        result = Entry(folder, target, texts).result(settings, arguments["verbose"])
-    except BuildError as error:
-        raise RuntimeError(f"Error building extension '{name}':\n{error}") from None
+    root = Path(os.environ.get("TORCH_EXTENSIONS_DIR") or cache_folder("jit")).absolute()
+    key = digest([circumstances([target]), settings, dataclasses.asdict(target)])
+    entry = Entry(Path(own_folder or root / name, key).absolute(), target, texts)
+    result = entry.fresh_result()
+    if not result:
+        limit = limit_in_bytes()
+        try:
+            result = entry.build(settings, arguments["verbose"])
+        except BuildError as error:
+            raise RuntimeError(f"Error building extension '{name}':\n{error}") from None
+        finally:
+            trim([entry.folder.parent] if own_folder else root.glob("*"), entry.in_use, limit)
     if own_folder:
         _link_as(result, Path(own_folder, name if is_program else f"{name}.so"))
-    return str(result) if is_program else _open(result, name, target.kind == "module")
+    return str(result) if is_program else load_result(result, name, target.kind == "module")
 
 
 def _link_as(result: Path, path: Path) -> None:
     """Callers who name the folder may look there for the file that torch would have made."""
-    if not path.exists() or not path.samefile(result):
-        draft = result.with_name(f"draft-{os.getpid()}-{threading.get_ident()}")
+    if path.exists() and (path.samefile(result) or path.read_bytes() == result.read_bytes()):
+        return
+    draft = result.with_name(f"draft-{uuid.uuid4().hex}")
+    try:
         os.link(result, draft)  # A copy would load as a second library.
-        draft.replace(path)
+    except OSError:  # as on SMB and many FUSE mounts
+        shutil.copy(result, draft)
+    draft.replace(path)
 
 
 def _in_this_torchs_order(function: Callable[..., Any]) -> Callable[..., Any]:

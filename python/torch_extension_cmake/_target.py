@@ -97,6 +97,7 @@ class Target:
                 f"torch_add_library({compiled} OBJECT SOURCES {sources})",
                 f"add_executable({label})",
                 f"target_link_libraries({label} PRIVATE {compiled})",
+                f"_torchext_add_link_launcher({label})",
             ]
         else:
             kind = {"ops": "", "module": "PYTHON_MODULE", "either": "PYTHON_MODULE NO_LOADER"}
@@ -106,6 +107,7 @@ class Target:
                 # It is copied from here, so it must hold no path to torch.
                 f"set_property(TARGET {label} PROPERTY BUILD_WITH_INSTALL_RPATH ON)",
             ]
+        lines.append(f"set_property(TARGET {label} {compiled} PROPERTY _TORCHEXT_NO_DEFAULTS ON)")
         if self.kind == "ops":
             lines.append(f"target_link_libraries({label} PRIVATE TorchExtension::python)")
         if self.kind == "either":
@@ -138,7 +140,6 @@ class Target:
             f"get_property(links TARGET {label} PROPERTY LINK_LIBRARIES)",
             f"set_target_properties({label} PROPERTIES OUTPUT_NAME {_literal(self.name)}",
             f"  LIBRARY_OUTPUT_DIRECTORY {label} RUNTIME_OUTPUT_DIRECTORY {label}",
-            f'  LINK_DEPENDS "${{CMAKE_BINARY_DIR}}/{label}.link"',
             f'  LINK_LIBRARIES "-Wl,--push-state @{label}.link -Wl,--pop-state;${{links}}")',
         ]
         return "".join(f"{line}\n" for line in lines)

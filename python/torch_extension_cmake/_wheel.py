@@ -82,6 +82,12 @@ class Wheel:
             for path, facts in self.libraries.items()
             if facts["fingerprint"]
         }
+        for path, facts in self.libraries.items():
+            if facts["unknown"]:
+                raise WheelError(
+                    f"{file}: {path} [fingerprint-format]: its fingerprint has {facts['unknown']}, "
+                    "which this release does not know. Upgrade TorchExtension."
+                )
 
     def torch_requirements(self) -> list[dict[str, str]]:
         return [fingerprint["requires"]["torch"] for fingerprint in self.fingerprints.values()]

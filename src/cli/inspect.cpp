@@ -23,7 +23,12 @@ json describe_file(const std::string& path) {
                          {"needed", dynamic.needed},
                          {"search_path", dynamic.search_path},
                          {"architectures", names(DeviceCode(elf).all())}};
-    return {{"file", path}, {"fingerprint", fingerprint_json(elf)}, {"binary", binary}};
+    const json fingerprint = fingerprint_json(elf);
+    const std::string unknown = unknown_part_of(fingerprint);
+    return {{"file", path},
+            {"fingerprint", fingerprint},
+            {"unknown", unknown.empty() ? json() : json(unknown)},
+            {"binary", binary}};
   } catch (const BadInput& error) {
     throw BadInput(path + ": " + error.what());
   }
@@ -70,6 +75,10 @@ int inspect(const Arguments& arguments) {
     std::cout << "No fingerprint: this was not built with TorchExtension.\n";
   } else {
     print_block("Fingerprint", report["fingerprint"]);
+  }
+  if (!report["unknown"].is_null()) {
+    std::cout << "[fingerprint-format]: this release does not know "
+              << printable(describe(report["unknown"])) << ".\n";
   }
   print_block("Binary", report["binary"]);
   return kFine;

@@ -25,7 +25,8 @@ void take(const json& object, const char* name, Value& value) {
   }
 }
 
-// A requirement that is not understood cannot be taken as met.
+}  // namespace
+
 std::string unknown_part_of(const json& fingerprint) {
   if (const json& format = field(fingerprint, "format"); !format.is_null() && format != 1) {
     return "format " + format.dump(-1, ' ', /*ensure_ascii=*/true);
@@ -49,8 +50,6 @@ std::string unknown_part_of(const json& fingerprint) {
   }
   return "";
 }
-
-}  // namespace
 
 json fingerprint_json(const ElfFile& elf) {
   const auto note = elf.note(kOwner, 1);

@@ -12,7 +12,7 @@ namespace torchext {
 
 // What the checks need of it. A requirement that is empty or absent always holds.
 struct Fingerprint {
-  // What this release cannot read of it, such as "format 2". If there is any, the rest is empty.
+  // Such as "format 2". If there is one, the other fields are empty.
   std::string unknown_part;
   std::string name, kind;
   bool may_be_ops = false;
@@ -29,6 +29,9 @@ struct Fingerprint {
 // These throw BadInput on damage. Without a fingerprint they give null, and nothing.
 nlohmann::json fingerprint_json(const ElfFile& elf);
 std::optional<Fingerprint> read_fingerprint(const ElfFile& elf);
+
+// What this release cannot read of it, and so cannot take as met; empty if there is nothing.
+std::string unknown_part_of(const nlohmann::json& fingerprint);
 
 // The room in which the link audit lists the library's TORCH_LIBRARY namespaces.
 std::optional<Bytes> namespace_note(const ElfFile& elf);

@@ -13,9 +13,11 @@ inline int second() { return 2; }
 #if !ALLOWS_FULL
 inline void unused() { static_assert(false); }
 #endif
-// The rule cannot see that a conversion needs this operator.
-namespace hidden { struct Any { template <class T> Any(T) {} }; inline int operator-(Any) { return 3; } struct Tag {}; }
-inline hidden::Tag tag() { return {}; }
+// Nothing names it, so it is dropped, and its side effect on the compile goes with it.
+template <class T> struct Reveal { friend auto operator-(T) { return 3; } };
+struct Tag { friend auto operator-(Tag); };
+inline void reveals() { Reveal<Tag>(); }
+inline Tag tag() { return {}; }
 }
 """
 BODY = "torch_add_extension(e SOURCES user.cpp)\ntarget_compile_definitions(e PRIVATE ALLOWS_FULL=${FULL})\n"
@@ -155,3 +157,21 @@ def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limi
     set_source(project, "at::second()").build()
     (second,) = wait_until_idle(cache)
     assert (value(torch, project), second == first) == (2, False)
+
+
+def test_a_compiler_in_another_language_is_treated_the_same(torch, project_on, tmp_path):
+    """As GCC's German translation words it."""
+    script = """#!/bin/bash
+set -o pipefail
+g++ "$@" 2>&1 | sed 's/warning:/Warnung:/' || exit
+for word; do case $word in *.o.ii) sed -i 's/<command-line>/<Kommandozeile>/' "$word";; esac; done
+echo "$*" >> "%s/calls"
+"""
+    compiler = write(tmp_path / "g++", script % tmp_path, executable=True)
+    project = project_on(torch, env={"CXX": compiler}).write(BODY)
+    source = "#include <torch/extension.h>\nint f(int n) { switch (n) { case 1: ++n;  // fall through\ndefault: ++n; } return n; }"
+    write(project.source / "user.cpp", source)
+    project.configure("-DCMAKE_CXX_FLAGS=-Wextra", "-DFULL=1")
+    assert "Warnung" not in project.build()
+    (lean,) = [call for call in (tmp_path / "calls").read_text().splitlines() if "lean.ii" in call]
+    assert "ggc-min-heapsize" in lean

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from support import ROOT, codes, doctor, run, write
-from support.binaries import library_with_note
+from support import ROOT, TORCHEXT, codes, doctor, run, write
+from support.binaries import calling, library_with_note, shared_library
 from support.project import Project
 from support.stand_in import PYTHON_ABI, StandIn
 
@@ -56,7 +56,8 @@ every_case = pytest.mark.parametrize(("requires", "facts", "code"), CASES)
 
 
 def note_with(requires):
-    return json.dumps({"kind": "ops", "requires": {"torch": RANGE, "cxx11_abi": True, **requires}})
+    requires = {"torch": RANGE, "cxx11_abi": True, **requires}
+    return json.dumps({"format": 1, "kind": "ops", "requires": requires})
 
 
 @every_case
@@ -192,3 +193,87 @@ def test_a_missing_damaged_or_unloadable_library_is_an_import_error(built, stand
     assert "ImportError: e [missing-library]: it could not be loaded: libabsent.so" in torch.run(
         "import e", tmp_path, status=1
     )
+
+
+@pytest.mark.parametrize(
+    ("note", "part"),
+    [
+        (note_with({}).replace('"format": 1', '"format": 2'), "format 2"),
+        ('{"format": 3, "needs": []}', "format 3"),
+        (note_with({"rocm_major": 7}), "the requirement rocm_major"),
+        (note_with({"torch": {**RANGE, "except": "2.9.0"}}), "the requirement torch.except"),
+    ],
+)
+def test_a_fingerprint_from_a_later_release_is_never_taken_as_met(
+    built, stand_in, tmp_path, note, part
+):
+    library = library_with_note(tmp_path / "libe.so", note)
+    shutil.copy(built / "e.py", tmp_path)
+    torch = stand_in(version="2.9.0")
+    error = torch.run("import e", tmp_path, status=1)
+    assert "e [fingerprint-format]" in error and part in error and "opened" not in error
+    (finding,) = doctor(library, "--python", torch.python)
+    assert (finding["code"], finding["severity"]) == ("fingerprint-format", "error")
+    assert (
+        part in finding["message"]
+        and part in run(TORCHEXT, "inspect", library).split("[fingerprint-format]")[1]
+    )
+
+
+def replace_torch_cpu(torch, source):
+    shared_library(torch.root / "lib/libtorch_cpu.so", source, "-Wl,-soname,libtorch_cpu.so")
+    return torch
+
+
+@pytest.mark.parametrize(("version", "other"), [("2.9.0+cpu", "2.9.1+cpu"), ("2.9.1", "2.9.0")])
+def test_a_patch_release_is_refused_only_by_a_binary_that_it_affects(
+    stand_in, project_on, version, other
+):
+    hooks = "namespace at::detail { void getCUDAHooks() {} }"
+    torch = replace_torch_cpu(stand_in(version=version), hooks)
+    project = project_on(torch).write(
+        "torch_add_extension(e SOURCES plain.cpp)\ntorch_add_extension(hooked SOURCES hooked.cpp)"
+    )
+    write(project.source / "hooked.cpp", calling("_ZN2at6detail12getCUDAHooksEv"))
+    torch.run("import e, hooked", project.make().build_dir)
+    torch.install(version=other)
+    replace_torch_cpu(torch, hooks).run("import e", project.build_dir)
+    assert f"ImportError: hooked [torch-version]: built for torch {version[:5]}," in torch.run(
+        "import hooked", project.build_dir, status=1
+    )
+    (finding,) = doctor(project.build_dir, "--python", torch.python)
+    assert (finding["code"], finding["file"]) == (
+        "torch-version",
+        str(project.build_dir / "libhooked.so"),
+    )
+
+
+DISPATCHER = """#include <cstdio>
+#include <functional>
+#include <string>
+namespace c10 { struct Dispatcher { static void* realSingleton(); std::function<void()> registerLibrary(std::string, std::string); }; }
+void* c10::Dispatcher::realSingleton() { return stdout; }
+std::function<void()> c10::Dispatcher::registerLibrary(std::string, std::string) { std::puts("private"); return {}; }
+extern "C" int aoti_torch_library_init_def() { std::puts("stable"); return 1; }
+extern "C" int aoti_torch_delete_library_object() { return 0; }
+"""
+
+
+def test_torchs_private_function_is_called_only_on_the_torch_of_the_build(stand_in, project_on):
+    torch = stand_in(version="2.11.0+cpu")
+    project = project_on(torch).write(
+        "torch_add_extension(e SOURCES own.cpp)\ntorch_add_extension(stable STABLE_ABI 2.10 SOURCES own.cpp)"
+    )
+    write(
+        project.source / "own.cpp",
+        "static int TORCH_LIBRARY_static_init_own; int* p = &TORCH_LIBRARY_static_init_own;",
+    )
+    project.make()
+    env = {"TORCH_EXTENSION_ALLOW": "torch-version"}
+    for version, way in {"2.11.0+cu130": "private", "2.11.1": "stable", "2.14.0": "stable"}.items():
+        torch.install(version=version)
+        replace_torch_cpu(torch, DISPATCHER)
+        for name in ["libe.so", "libstable.so"]:
+            output = torch.run(load_raw(project.build_dir / name), "", env=env)
+            assert {"private", "stable"} & set(output.splitlines()) == {way}
+            assert ("[ops-duplicate]" in output) == (way == "stable")

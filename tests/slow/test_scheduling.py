@@ -99,3 +99,19 @@ def test_one_architecture_gets_two_threads_only_while_errors_are_not_shown(tmp_p
     command = [nvcc, "-o", "a.o", "-c", source]
     run(TORCHEXT, "launch", "--cuda", "--lean", "--", *command, cwd=tmp_path, status=1)
     assert (tmp_path / "tries").read_text().splitlines() == ["flags: --threads=2", "flags:"]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_retried"),
+    [
+        ("g++: fatal error: Killed signal terminated program cc1plus", True),
+        ("g++: schwerwiegender Fehler: Signal Getötet hat Programm cc1plus beendet", True),
+        ("clang: error: unable to execute command: Killed", True),
+        ("nvcc error   : 'cicc' died due to signal 9 (Kill signal)", True),
+        ("a.cpp:1:2: error: Killed was not declared\n    1 | Killed: due to signal 9", False),
+        ("a.cpp: In function void Killed():\ncc1plus: all warnings being treated as errors", False),
+    ],
+)
+def test_only_the_driver_can_say_that_the_compiler_was_killed(tmp_path, words, is_retried):
+    compiler = write(tmp_path / "compiler", f'#!/bin/sh\necho "{words}"; exit 1\n', executable=True)
+    assert ("Trying again" in launch(tmp_path, compiler, status=1)) == is_retried

@@ -1,6 +1,8 @@
 """Choosing a toolkit and architectures, with the real nvcc and a stand-in torch."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -209,3 +211,32 @@ def test_a_raw_native_flag_without_a_gpu_is_refused(cuda_project):
     )
     error = cuda_project.refusal(env={"CUDA_VISIBLE_DEVICES": ""})
     assert "e [gpu-arch]: its flag -arch=native asks for this machine's GPUs" in error
+
+
+@pytest.mark.parametrize("part", ["nvvm", "bin/ptxas", "bin/fatbinary"])
+def test_a_toolkit_that_only_preprocesses_stops_no_cpu_project(cuda_project, tmp_path, part):
+    real, toolkit = Path(NVCC).resolve().parents[1], tmp_path / "toolkit"
+    if not (real / part).exists():
+        pytest.skip(f"this toolkit keeps {part} elsewhere")
+    (toolkit / "bin").mkdir(parents=True)
+    for path in [*real.iterdir(), *real.glob("bin/*")]:
+        if path.name != "bin":
+            (toolkit / path.relative_to(real)).symlink_to(path)
+    for name in ["bin/nvcc", part]:
+        (toolkit / name).unlink()
+    shutil.copy(real / "bin/nvcc", toolkit / "bin")
+    if part != "nvvm":
+        write(toolkit / part, "#!/bin/sh\nexit 1\n", executable=True)
+    cuda_project.env = {"CUDA_HOME": toolkit}
+    assert (
+        "only CPU code"
+        in cuda_project.write("torch_add_extension(e SOURCES plain.cpp)").configure()
+    )
+    cuda_project.build()
+    assert "e [cuda-missing]: nvcc" in cuda_project.write(KERNEL).refusal()
+
+
+def test_the_compiler_may_have_a_launcher(cuda_project, tmp_path):
+    cuda_project.env = {"CXX": "ccache g++", "CCACHE_DIR": tmp_path / "ccache"}
+    cuda_project.write(KERNEL).make("-DTORCH_CUDA_ARCH_LIST=8.0")
+    assert f"-ccbin={shutil.which('g++')}" in cuda_project.flags("kernel.cu")

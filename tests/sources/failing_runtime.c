@@ -13,6 +13,10 @@ LAUNCHER(cudaLaunchKernel)
 LAUNCHER(cudaLaunchCooperativeKernel)
 LAUNCHER(cudaLaunchKernelExC)
 LAUNCHER(__cudaLaunchKernel)
+LAUNCHER(cudaFuncGetAttributes)
+LAUNCHER(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
+ANSWER(cudaGetLastError, 0)
+ANSWER(cudaPeekAtLastError, 0)
 ANSWER(__cudaPushCallConfiguration, 0)
 ANSWER(__cudaPopCallConfiguration, 0)
 
@@ -21,5 +25,22 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* gpu, int device) {
   strcpy(gpu->name, "Stand-in GPU");
   gpu->major = 9;
   gpu->minor = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, enum cudaDeviceAttr attribute, int device) {
+  (void)attribute;
+  (void)device;
+  *value = 100;
   return cudaSuccess;
 }
