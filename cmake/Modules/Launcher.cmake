@@ -30,8 +30,10 @@ function(_torchext_add_launcher target)
     endif()
     # The launcher sees the flags whose conditions are unknown here.
     if(NOT language STREQUAL "C")
-      _torchext_property(standard ${target} _TORCHEXT_DEFAULT_${language}_STANDARD)
-      list(APPEND launcher "--default-standard=${standard}")
+      if(CMAKE_VERSION VERSION_LESS 3.26) # Later versions put their -std first.
+        _torchext_property(standard ${target} _TORCHEXT_DEFAULT_${language}_STANDARD)
+        list(APPEND launcher "--default-standard=${standard}")
+      endif()
       if(NOT any_abi)
         list(APPEND launcher --cxx11-abi=${torch_cxx11_abi})
       endif()

@@ -1,10 +1,35 @@
 # Questions about the files that a target compiles.
 
-# Its own sources and those that it inherits, with their generator expressions.
-function(_torchext_source_entries out target)
+# The targets that <target> links whatever the unknown conditions come to.
+function(_torchext_certain_links out target)
+  _torchext_property(items ${target} LINK_LIBRARIES)
+  _torchext_evaluate(pending "${items}" "" 0)
+  set(found "")
+  while(NOT pending STREQUAL "")
+    list(POP_FRONT pending item)
+    if(TARGET "${item}")
+      get_target_property(name "${item}" NAME)
+      if(NOT name IN_LIST found)
+        list(APPEND found ${name})
+        _torchext_property(items ${name} INTERFACE_LINK_LIBRARIES)
+        _torchext_evaluate(items "${items}" "" 0)
+        list(APPEND pending ${items})
+      endif()
+    endif()
+  endwhile()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Its own sources and those that it inherits, with their generator expressions. <assumed> is as
+# for _torchext_evaluate.
+function(_torchext_source_entries out target assumed)
   _torchext_property(entries ${target} SOURCES)
   _torchext_link_closure(closure ${target})
   _torchext_select(givers "${closure}" _torchext_property INTERFACE_SOURCES)
+  if(NOT assumed AND NOT givers STREQUAL "")
+    _torchext_certain_links(closure ${target})
+    _torchext_select(givers "${closure}" _torchext_property INTERFACE_SOURCES)
+  endif()
   foreach(library IN LISTS givers)
     _torchext_property(inherited ${library} INTERFACE_SOURCES)
     list(APPEND entries "${inherited}")
@@ -14,7 +39,7 @@ endfunction()
 
 # Their absolute paths. One that hangs on an unknown condition is among them if <assumed> is 1.
 function(_torchext_sources out target assumed)
-  _torchext_source_entries(entries ${target})
+  _torchext_source_entries(entries ${target} ${assumed})
   _torchext_evaluate(entries "${entries}" "" ${assumed})
   list(REMOVE_ITEM entries "")
   get_target_property(source_dir ${target} SOURCE_DIR)
@@ -54,31 +79,32 @@ endfunction()
 # Makes <target>'s build fail with <finding> if an unknown condition gives it a file that ends in
 # <extension>. Only the generator can tell, and it would drop that file in silence.
 function(_torchext_refuse_if_built target extension finding)
-  _torchext_source_entries(entries ${target})
-  _torchext_evaluate(known "${entries}" "" 0)
-  if(known_is_certain)
+  _torchext_source_entries(certain ${target} 0)
+  _torchext_source_entries(possible ${target} 1)
+  # The package's own generated sources have $<CONFIG> in their names.
+  string(REGEX REPLACE "[.]torchext/[a-z]+\\$<CONFIG>" "" known "${certain}")
+  _torchext_evaluate(known "${known}" "" 0)
+  if(known_is_certain AND certain STREQUAL possible)
     return()
   endif()
-  # A plain entry has been judged already. One in the middle of an expression's list is not plain.
-  set(conditional "")
-  set(depth 0)
-  foreach(entry IN LISTS entries)
-    string(REGEX MATCHALL "\\$<" opened "${entry}")
-    string(REGEX MATCHALL ">" closed "${entry}")
-    if(opened OR depth GREATER 0)
-      list(APPEND conditional "${entry}")
-      list(LENGTH opened opened)
-      list(LENGTH closed closed)
-      math(EXPR depth "${depth} + ${opened} - ${closed}")
-    endif()
+  set(files "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,[.]${extension}$>")
+  # A certain one has been judged already, and is a header or in another language.
+  list(FILTER known INCLUDE REGEX "[.]${extension}$")
+  foreach(path IN LISTS known)
+    cmake_path(GET path FILENAME name)
+    string(REGEX REPLACE "[^A-Za-z0-9_]" "." name "${name}")
+    set(files "$<FILTER:${files},EXCLUDE,(^|/)${name}$>")
   endforeach()
-  set_property(TARGET ${target} PROPERTY _TORCHEXT_CONDITIONAL_${extension} "${conditional}")
-  set(files "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},_TORCHEXT_CONDITIONAL_${extension}>>")
 
   get_target_property(folder ${target} BINARY_DIR)
-  set(refusal "${folder}/CMakeFiles/${target}.torchext/refuse_${extension}.cpp")
+  set(source "${folder}/CMakeFiles/${target}.torchext/${extension}check$<CONFIG>.cpp")
   string(REPLACE "\n" " " finding "${finding}")
-  file(CONFIGURE OUTPUT "${refusal}" CONTENT "#error \"@target@ @finding@\"\n" @ONLY ESCAPE_QUOTES)
-  _torchext_escape_expression(refusal "${refusal}")
-  target_sources(${target} PRIVATE "$<$<BOOL:$<FILTER:${files},INCLUDE,[.]${extension}$>>:${refusal}>")
+  string(REPLACE "\"" "'" finding "${finding}")
+  file(
+    GENERATE OUTPUT "${source}"
+    CONTENT "#if $<BOOL:${files}>\n#error \"${target} ${finding}\"\n#endif\n"
+    TARGET ${target}
+    CONDITION "$<COMPILE_LANGUAGE:CXX>"
+  )
+  target_sources(${target} PRIVATE "${source}")
 endfunction()

@@ -16,7 +16,7 @@ import torch
 from ._installation import prefix
 from ._paths import plain_path
 from ._target import Target
-from ._toolchain import compiler_settings, launcher_settings, programs_found
+from ._toolchain import compiler_settings, launcher_settings, native_processor, programs_found
 
 # CMake reads these from the environment once, or the compilers do with no flag that shows it.
 # A change needs a new build folder.
@@ -41,9 +41,10 @@ def is_supported() -> bool:
 def circumstances(targets: list[Target]) -> list[object]:
     """Besides the targets and the files that they read, all that decides a build."""
     return [
-        [compiler_settings(targets), programs_found(targets), os.path.realpath(TORCH_FOLDER)],
+        [compiler_settings(targets), programs_found(targets), native_processor(targets)],
         [str(torch.__version__), torch.version.cuda, torch.compiled_with_cxx11_abi()],
-        [getattr(torch.version, "git_version", ""), TORCH_FOLDER, sys.executable, sys.version],
+        [getattr(torch.version, "git_version", ""), sys.executable, sys.version],
+        [TORCH_FOLDER, os.path.realpath(TORCH_FOLDER)],
         [os.environ.get(name) for name in _SETTINGS.split()],
         # Another install of this package.
         [__file__, os.stat(__file__).st_mtime_ns],
@@ -79,7 +80,10 @@ class Build:
         self._own_paths = (f"{self.source}/", f"{self.source.resolve()}/")
 
     def holds(self, path: str) -> bool:
-        return f"{path}/".startswith(self._own_paths)
+        """Not what its links lead to: conda's torch and pybind11 are included through some."""
+        return f"{path}/".startswith(self._own_paths) and f"{os.path.realpath(path)}/".startswith(
+            self._own_paths
+        )
 
     def configure(self, targets: list[Target], settings: list[str]) -> None:
         """A relative source is one in the build's own folder."""
@@ -115,7 +119,7 @@ class Build:
     def compile_and_link(self, targets: list[Target], verbose: bool) -> list[Path]:
         """Build them in one graph, and return their files."""
         files = [self.folder / label / one.output_name() for label, one in _labelled(targets)]
-        for file in files:
+        for file in [*files, *self.folder.glob("CMakeFiles/*/cmake_device_link.o")]:
             file.unlink(missing_ok=True)  # A library that it links may have changed.
         self._call(self.ninja, "-C", str(self.folder), *["-v"] * verbose)
         return files

@@ -18,6 +18,7 @@ from ._target import Target
 # The parts of a toolkit that turn a source into code, from the folder of its nvcc.
 _NVCC_PARTS = ["cudafe++", "ptxas", "nvlink", "fatbinary", "nvcc.profile", "../nvvm/bin/cicc"]
 _NVCC_PARTS += ["../nvvm/libdevice/libdevice.10.bc"]
+_NAMES_OUTPUT = r"-Map[=,]|^-f(opt-info|dump-|optimization-record-file|time-trace)"
 
 
 class UnknownInputsError(Exception):
@@ -56,28 +57,31 @@ def _add_named_paths(inputs: Inputs, flags: Iterable[str], folder: Path) -> None
     """Response files, linker scripts, plugins and the like, and the folders of -L."""
     previous = ""
     for flag in flags:
-        is_macro = flag.startswith("-D") or previous == "-D"
-        if is_macro:
+        if flag.startswith("-D") or previous == "-D":
             inputs.names.update(re.findall(r"[\w.+-]+", flag))  # as in `#include CONFIG`
         elif flag.startswith("-l"):
             inputs.names.update([f"lib{flag[2:]}.so", f"lib{flag[2:]}.a", flag[3:]])
-        elif re.match(r"(-Wp,)?-M(M|F|G)", flag):
+        elif re.match(r"(-Wp,)?-M[MFG]", flag):
             raise UnknownInputsError  # It changes what the depfile lists.
-        for mark, name in (
-            [] if is_macro else re.findall(r"(^-[BLT]|^|[,=]|@)@?([^,=@-][^,]*)", flag)
-        ):
-            path = os.path.join(folder, name)
-            if not os.path.isfile(path):
-                inputs.folders.update([path] if name.startswith("/") else [])
-            elif path not in inputs.others:
-                inputs.others.add(path)
-                if (
-                    "@" in mark
-                    or f"@{name}" in flag
-                    or re.search("-optf|-options-file", previous + flag)
-                ):
-                    _add_named_paths(inputs, _words_of(path), folder)
+        elif not re.search(_NAMES_OUTPUT, flag):
+            takes_options = re.search("-optf|-options-file", previous + flag)
+            for name in re.findall(r"(?:^-[BLT]|^|[,=])@?([^,=@-][^,]*)", flag):
+                path = os.path.join(folder, name)
+                if not os.path.isfile(path):
+                    inputs.folders.update([path] if name.startswith("/") else [])
+                elif path not in inputs.others:
+                    inputs.others.add(path)
+                    if takes_options or f"@{name}" in flag:
+                        _add_named_paths(inputs, _words_of(path), folder)
         previous = flag
+
+
+def _device_linked_archives(flags: list[str]) -> set[str]:
+    """nvlink has no trace, so these are all that its -l and -L could mean."""
+    text = "\0".join(["", *flags])
+    folders, names = (re.findall(rf"\0-{option}[=\0]?([^\0]+)", text) for option in "Ll")
+    paths = (f"{folder}/lib{name}.a" for folder in folders for name in names)
+    return set(filter(os.path.isfile, paths))
 
 
 def _words_of(response_file: str) -> list[str]:
@@ -155,9 +159,10 @@ def inputs_of(build: Build, targets: list[Target], is_complete: bool) -> Inputs:
     for target in targets:
         flags = [*target.flags["CXX"], *target.flags["CUDA"], *target.link_flags]
         _add_named_paths(inputs, [*flags, *(target.device_link_flags or [])], build.folder)
+        inputs.linked |= _device_linked_archives(target.device_link_flags or [])
     for listing in build.folder.glob("CMakeFiles/*.torchext/link-inputs.txt"):
         inputs.linked.update(os.fsdecode(listing.read_bytes()).splitlines())
-    if is_complete and not inputs.linked:
+    if is_complete and not any(path.endswith(".o") for path in inputs.linked):
         raise UnknownInputsError
 
     read = {path for paths in inputs.objects.values() for path in paths}
@@ -168,7 +173,7 @@ def inputs_of(build: Build, targets: list[Target], is_complete: bool) -> Inputs:
         if not build.holds(path):
             inputs.names.update(path.split("/"))
             inputs.folders.add(os.path.dirname(path))
-    # -lname takes a shared library over an archive in the same folder, and either in an earlier one.
+    # -lname prefers an earlier folder, and within one a shared library to an archive.
     stems = {re.sub(r"\.(a|so[.\d]*)$", "", os.path.basename(path)) for path in inputs.linked}
     inputs.names.update(stem + suffix for stem in stems for suffix in [".a", ".so"])
     inputs.folders |= search_path | set(os.environ.get("LIBRARY_PATH", "").split(":")) - {""}

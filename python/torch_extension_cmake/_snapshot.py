@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import stat
 import time
 from dataclasses import dataclass, field
@@ -40,7 +41,7 @@ def _was_changed_since(path: str, start: int) -> bool:
 
 def _file_digest(path: str, size: int) -> str:
     # None of a shared library's code goes into the result. Its start has its build ID and symbols.
-    is_large_library = size > _LARGE_LIBRARY and ".so" in os.path.basename(path)
+    is_large_library = size > _LARGE_LIBRARY and re.search(r"\.so(\.\d+)*$", path)
     with open(path, "rb") as file:
         content = file.read(_LIBRARY_HEAD if is_large_library else -1)
     return f"{size}-{hashlib.sha256(content).hexdigest()[:20]}"
@@ -91,7 +92,7 @@ class Snapshot:
         return changed
 
     def add_files(self, paths: Iterable[str], start: int | None, earlier: Snapshot) -> None:
-        """One that was saved after `start` may or may not be in the build, and counts as changed."""
+        """One that was saved after `start` may not be in the build, and counts as changed."""
         for path in paths:
             entry = earlier.entries.get(path, (_UNKNOWN, _UNKNOWN))
             if entry[0] != (now := signature(path)):

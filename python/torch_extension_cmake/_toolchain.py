@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import torch
 
@@ -62,7 +63,8 @@ def compiler_settings(targets: list[Target]) -> list[str]:
     settings = [f"-DCMAKE_CXX_COMPILER={';'.join([compiler, *flags])}"]
     if not any(target.uses_cuda() for target in targets):
         return [*settings, "-DTORCH_EXTENSION_CUDA=OFF"]
-    settings.append(f"-D_TORCHEXT_PREFERRED_NVCC={cuda_home()}/bin/nvcc")
+    if not (os.environ.get("CUDACXX") or os.environ.get("CUDAToolkit_ROOT")):  # noqa: SIM112
+        settings.append(f"-D_TORCHEXT_PREFERRED_NVCC={cuda_home()}/bin/nvcc")
     if host := _host_compiler(targets):
         settings.append(f"-DCMAKE_CUDA_HOST_COMPILER={host}")
     if any("-allow-unsupported-compiler" in " ".join(one.flags["CUDA"]) for one in targets):
@@ -85,3 +87,12 @@ def programs_found(targets: list[Target]) -> list[str]:
     if any(target.uses_cuda() for target in targets):
         names += [_host_compiler(targets), f"{cuda_home()}/bin/nvcc"]
     return [os.path.realpath(found) for found in map(shutil.which, names) if found]
+
+
+def native_processor(targets: list[Target]) -> list[str]:
+    """What -march=native means here. The machines of a cluster may share one cache."""
+    flags = (flag for target in targets for words in target.flags.values() for flag in words)
+    if not any(re.search(r"-m\w+=native", flag) for flag in [*flags, *_cxx()[2]]):
+        return []
+    first = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
+    return re.findall(r"^(?:model name|flags|Features|CPU part)\s*:.*", first, re.M)

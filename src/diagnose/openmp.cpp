@@ -15,8 +15,9 @@ const Library* torchs_runtime(const Target& target) {
   const Library* torch = target.torch.library("libtorch_cpu.so");
   for (const auto name :
        torch == nullptr ? std::vector<std::string_view>() : torch->dynamic.needed) {
-    if (is_openmp_runtime(name)) {
-      return target.process.loaded(name);
+    if (const Library* needed = is_openmp_runtime(name) ? target.process.loaded(name) : nullptr) {
+      // One from LD_PRELOAD takes its place.
+      return target.process.provider_of({"omp_get_thread_num", ""}, {needed});
     }
   }
   return nullptr;

@@ -27,14 +27,20 @@ void drop_unused_prefix_maps(Words& options, const Words& option_files) {
   options.erase(std::remove_if(options.begin(), options.end(), is_unused), options.end());
 }
 
-// CMake cannot tell which of the user's conditions hold, and may put its own -std after theirs.
+// CMake 3.25 puts its own -std after the user's options, whose conditions it cannot all tell.
 void drop_overridden_standard(Words& options, const std::string& default_standard) {
-  const auto is_standard = [](const std::string& option) {
-    return starts_with_any(option, {"-std=", "--std="}) || option == "-std" || option == "--std";
-  };
-  const auto ours = std::find(options.rbegin(), options.rend(), default_standard);
-  if (ours != options.rend() && std::count_if(options.begin(), options.end(), is_standard) > 1) {
-    options.erase(std::next(ours).base());
+  std::size_t standards = 0;
+  auto ours = options.end();
+  for (auto option = options.begin(); option < options.end(); ++option) {
+    if (*option == "-Xcompiler" || *option == "--compiler-options") {
+      ++option;
+    } else if (starts_with_any(*option + "=", {"-std=", "--std="})) {
+      ++standards;
+      ours = *option == default_standard ? option : ours;
+    }
+  }
+  if (ours != options.end() && standards > 1) {
+    options.erase(ours);
   }
 }
 

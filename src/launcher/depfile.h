@@ -4,8 +4,9 @@
 
 namespace torchext {
 
-// nvcc copies Clang's octal escapes for non-ASCII letters into the depfile. No such file exists, so
-// every build would compile again.
-void undo_octal_escapes(const std::string& depfile);
+// Rewrites the paths that the build tool would misread:
+//   nvcc copies Clang's octal escapes for non-ASCII letters, so every build would compile again;
+//   Ninja shortens link/../x.h to x.h, and would watch the wrong file.
+void repair_depfile(const std::string& depfile);
 
 }  // namespace torchext

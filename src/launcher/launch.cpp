@@ -121,8 +121,8 @@ class Job {
         result.peak_megabytes, command_.launcher.empty() ? 0 : history_.megabytes);
     write_text(history_file(),
                std::to_string(megabytes) + " " + std::to_string(history_.full_compiles_to_go));
-    for (const auto& depfile : command_.is_cuda ? command_.values_of("-MF") : Words()) {
-      undo_octal_escapes(depfile);
+    for (const auto& depfile : command_.values_of("-MF")) {
+      repair_depfile(depfile);
     }
     return 0;
   }

@@ -87,7 +87,7 @@ LinkResult LinkCommand::run() const {
   for (const auto line : split(child.output, "\n")) {
     files.push_back(traced_file(line));
     // LTO's objects are gone by now.
-    if (files.back().empty() && !ends_with(line, ".o") && !ends_with(line, ".o)")) {
+    if (files.back().empty() && !(starts_with(line, "/") && ends_with(line, ".o"))) {
       std::cout << line << '\n';
     }
   }

@@ -62,13 +62,25 @@ def test_a_file_that_cmake_would_drop_fails_the_build_once_its_condition_is_know
     assert words in project.build(status=None)
 
 
+@pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config"])
+def test_a_cuda_file_behind_a_conditional_link(stand_in, project_on, generator):
+    project = project_on(stand_in(), generator=generator).write(f"""{PROPERTIES}
+    add_library(gpu INTERFACE)
+    target_sources(gpu INTERFACE kernel.cu)
+    torch_add_extension(e SOURCES plain.cpp device_caller.cu)
+    set_property(SOURCE device_caller.cu PROPERTY HEADER_FILE_ONLY ON)
+    target_link_libraries(e PRIVATE $<${{WHEN}}:gpu>)""")
+    project.make(f"-DWHEN={FALSE}").configure(f"-DWHEN={TRUE}")
+    assert "e [cuda-missing]: CUDA is needed" in project.build(status=None)
+
+
 @pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize("condition", ["$<VERSION_GREATER:$<CXX_COMPILER_VERSION>,4>", TRUE])
 def test_the_users_flags_win_under_any_condition(stand_in, project_on, condition, cmake):
     project = project_on(stand_in(), cmake=cmake)
     checks = "#if __cplusplus < 202002 || defined _OPENMP || defined __OPTIMIZE__ || defined NDEBUG\n#error lost\n#endif"
     write(project.source / "user.cpp", checks)
-    flags = f'"$<{condition}:-std=c++20;-fno-openmp;-O0;-UNDEBUG>"'
+    flags = f'"$<{condition}:-std=c++17;-std=c++20;-fno-openmp;-O0;-UNDEBUG>"'
     project.write(f"{PROPERTIES}{EXTENSION}target_compile_options(e PRIVATE {flags})").make()
     assert fingerprint(project.build_dir / "libe.so")["compiler"]["standard"] == 20
 
@@ -141,3 +153,14 @@ def commands_run(project, count):
 def test_ten_times_the_targets_take_at_most_ten_times_the_commands(project):
     project.write().configure()
     assert commands_run(project, 20) <= 10 * commands_run(project, 2)
+
+
+def test_a_header_above_a_linked_folder_is_watched(project, tmp_path):
+    write(tmp_path / "a földer/src/user.cpp", '#include "../value.h"')
+    write(project.source / "value.h", "")
+    header = write(tmp_path / "a földer/value.h", "")
+    (project.source / "src").symlink_to(tmp_path / "a földer/src")
+    project.write("torch_add_extension(e SOURCES src/user.cpp)").make()
+    assert "Building" not in project.build()
+    write(header, "#error edited")
+    assert "edited" in project.build(status=None)

@@ -111,7 +111,7 @@ def test_the_manual_quotes_errors_of_each_code():
     sections = re.findall(
         r"^## `(.*)`\n\n```text\n([^\0]*?)\n```", (ROOT / "docs/errors.md").read_text(), re.M
     )
-    assert len(sections) == 17
+    assert len(sections) == 19
     for code, quotes in sections:
         for line in quotes.splitlines():
             assert codes(explain(line)) == [code], line

@@ -130,3 +130,28 @@ def test_a_gpu_without_code_at_the_launch_and_in_doctor(tmp_path):
     arguments = [project.build_dir / "libusual.so", "--python", python("pip-2.11"), "--gpu"]
     assert codes(doctor(*arguments, "9.0")) == ["gpu-arch"]
     assert codes(doctor(*arguments, "sm_86")) == []
+
+
+def test_openmp_runtime_between_conda_and_pip(tmp_path):
+    """The stable ABI lets one binary meet both. conda's runtime also answers to libgomp's name."""
+    libraries = {}
+    for install in ["conda-2.14", "pip-2.11"]:
+        project = project_for(install, tmp_path / install, "-DTORCH_EXTENSION_CUDA=OFF")
+        write(
+            project.source / "threads.cpp",
+            "#include <omp.h>\nint threads() { return omp_get_max_threads(); }",
+        )
+        libraries[install] = (
+            project.write("torch_add_extension(e STABLE_ABI 2.10 SOURCES threads.cpp)")
+            .make()
+            .build_dir
+        )
+    run("patchelf", "--remove-rpath", libraries["pip-2.11"] / "libe.so")
+    run(python("conda-2.14"), "-c", "import e", cwd=libraries["pip-2.11"])
+    assert codes(doctor(libraries["pip-2.11"], "--python", python("conda-2.14"))) == []
+    assert "e [openmp-runtime]" in run(
+        python("pip-2.11"), "-c", "import e", cwd=libraries["conda-2.14"], status=1
+    )
+    assert codes(doctor(libraries["conda-2.14"], "--python", python("pip-2.11"))) == [
+        "openmp-runtime"
+    ]

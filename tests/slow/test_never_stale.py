@@ -1,10 +1,11 @@
 """A JIT or setup.py result always has the content of today's inputs, within a bounded cache."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from support import ROOT, SOURCES, run, write
+from support import NVCC, ROOT, SOURCES, run, write
 from support.packaging import Environment
 
 PRELUDE = (
@@ -17,7 +18,7 @@ INLINE = """def value(name, number, **more):
 CHANGES = {
     "linker": "archive_named_by_l member_of_thin_archive",
     "headers": "hidden_header header_that_was_only_asked_for",
-    "flags": "response_file file_that_the_assembler_reads other_compiler",
+    "flags": "response_file file_that_the_assembler_reads other_compiler processor_behind_native",
     "dates": "same_size_and_date clock_that_steps_back",
     "failures": "truncated_result ninja_that_cannot_list_headers",
     "process": "module_forgotten users_own_module edit_undone",
@@ -47,7 +48,7 @@ def test_random_steps_never_give_an_old_or_broken_result(user, tmp_path):
 def test_a_new_date_or_an_unrelated_file_builds_nothing(user, here, tmp_path):
     write(tmp_path / "main.cpp", "")
     code = """import shutil, subprocess
-def build(): return load("m", "main.cpp", extra_include_paths=["."], is_python_module=False)
+def build(): return load("m", "main.cpp", extra_include_paths=["."], extra_ldflags=[f"-Wl,-Map={os.getcwd()}/map"], is_python_module=False)
 first, subprocess.Popen = build(), None
 shutil.copy("main.cpp", "copy.cpp"), os.replace("copy.cpp", "main.cpp"), open("notes.txt", "w")
 print(build() == first)"""
@@ -142,3 +143,28 @@ def test_a_torch_that_is_swapped_behind_a_link_rebuilds(
     for name in ["one", "two"]:
         run("ln", "-sfn", name, tmp_path / "current")
         assert setup_py(other.python)[0] == name
+
+
+def test_a_new_archive_is_device_linked_again(user, cuda_settings, tmp_path):
+    if "TORCH_CUDA_ARCH_LIST" not in cuda_settings or not NVCC:
+        pytest.skip("no toolkit on PATH suits this torch")
+    write(tmp_path / "k.cu", "__device__ int g(); __global__ void k(int* n) { *n = g(); }")
+    flags = {"cxx": [], "nvcc": ["-rdc=true"], "nvcc_dlink": ["-dlink", f"-L{tmp_path}", "-lg"]}
+    extension = f'CUDAExtension("m", ["k.cu"], libraries=["g"], library_dirs=["."], extra_compile_args={flags})'
+    write(tmp_path / "setup.py", re.sub("CppExtension.*", extension, SETUP))
+    linked = set()
+    for number in [1, 2]:
+        source = write(tmp_path / "g.cu", f"__device__ int g() {{ return {number}; }}")
+        run(
+            NVCC,
+            "-lib",
+            "-rdc=true",
+            "-arch=sm_80",
+            "-Xcompiler=-fPIC",
+            source,
+            "-o",
+            tmp_path / "libg.a",
+        )
+        run(user.python, "setup.py", "build_ext", cwd=tmp_path, env=cuda_settings)
+        linked.add(next(tmp_path.rglob("cmake_device_link.o")).read_bytes())
+    assert len(linked) == 2

@@ -83,3 +83,10 @@ def test_another_builders_own_runtime_counts_only_if_it_runs_torchs_loops(torch_
     )
     assert codes(doctor(alone, "--python", torch.python)) == []
     assert "openmp-runtime" in codes(doctor(shared, "--python", torch.python))
+
+
+def test_a_preloaded_runtime_serves_torch_and_the_library_alike(torch_with, project_on):
+    torch = torch_with("libgomp-1a2b.so.1")
+    project = project_on(torch, env={"LD_PRELOAD": "libgomp.so.1"}).write(BODY)
+    write(project.source / "threads.cpp", SOURCE)
+    torch.run("import e", project.make().build_dir, env=project.env)

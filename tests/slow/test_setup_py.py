@@ -176,7 +176,7 @@ extern "C" const char* odd() { return ODD; }
     script = r"""
 module = ["reporting_module.cpp"]
 split = module + ["device_caller.cu", "device_function.cu"]
-raw = ["-gencode", "arch=compute_86,code=sm_86", "-U__CUDA_NO_HALF_OPERATORS__", r"-DLIST=1\,2", '-DTEXT="a b;$c#d"', "-ccbin", "g++", "-Xcompiler", "-Wall", "-Xcompiler", "-O1"]
+raw = ["-gencode", "arch=compute_86,code=sm_86", "-U__CUDA_NO_HALF_OPERATORS__", r"-DLIST=1\,2", '-DTEXT="a b;$c#d"', "-ccbin", "g++", "-Xcompiler", "-Wall", "-Xcompiler", "-O1", "-Xcompiler", "-std=c++20"]
 setup(
     CUDAExtension("raw", module + ["checks.cu"], extra_compile_args={"nvcc": raw, "cxx": ["-include", "odd.h"]}, define_macros=[("ODD", json.dumps(ODD + "`id`"))]),
     CUDAExtension("rdc", split, extra_compile_args={"nvcc": ["-rdc=true"]}),

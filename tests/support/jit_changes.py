@@ -100,6 +100,18 @@ def file_that_the_assembler_reads():
         yield number, value()
 
 
+def processor_behind_native():
+    source(1)
+    real = Path.read_text
+    paths = set()
+    for model in "one", "two":
+        Path.read_text = lambda path, model=model: (
+            f"model name: {model}" if path.name == "cpuinfo" else real(path)
+        )
+        paths.add(library(extra_cflags=["-mtune=native"]))
+    yield 2, len(paths)
+
+
 def same_size_and_date():
     for number in 1, 2:
         source(number)

@@ -99,21 +99,21 @@ void check_version(const LoadedTorch& torch, const std::string& here) {
 // Its OpenMP calls must reach the runtime that torch's do.
 void check_openmp(const std::string& here) {
   const std::string runtime = TORCHEXT_NEEDS_OPENMP;
-  const link_map* torchs = object_of(Loaded("libtorch_cpu.so").symbol("omp_get_thread_num"));
+  const link_map* torchs = torchs_openmp_runtime();
   if (runtime.empty() || torchs == nullptr) {
     return;
   }
-  // Calls that were linked to LLVM's runtime carry its symbol version, so no other can take them.
-  const link_map* llvms = nullptr;
   bool needs_runtime = false;
+  bool is_llvms = false;
   for_each_needed(*own_object(), [&](const char* name) {
-    if (matches(name, "^lib(gomp|omp|iomp5)[.-]")) {
-      llvms = needs_runtime ? llvms : object_of(Loaded(name).symbol("__kmpc_fork_call"));
+    if (!needs_runtime && matches(name, "^lib(gomp|omp|iomp5)[.-]")) {
       needs_runtime = true;
+      is_llvms = Loaded(name).symbol("__kmpc_fork_call") != nullptr;
     }
   });
+  // Calls that were linked to LLVM's runtime carry its symbol version, so libgomp cannot take them.
   const link_map* own =
-      llvms != nullptr ? llvms : object_of(dlsym(RTLD_DEFAULT, "omp_get_thread_num"));
+      object_of(dlsym(RTLD_DEFAULT, is_llvms ? "__kmpc_fork_call" : "omp_get_thread_num"));
   const bool calls_it = has_own_symbol_with("GOMP_") || has_own_symbol_with("omp_get_") ||
                         has_own_symbol_with("__kmpc_");
   if (needs_runtime && calls_it && own != nullptr && own != torchs) {

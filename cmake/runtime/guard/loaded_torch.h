@@ -90,6 +90,18 @@ LoadedTorch loaded_torch() {
   return torch;
 }
 
+// A global one that was there before torch, as from LD_PRELOAD, takes the place of its own.
+const link_map* torchs_openmp_runtime() {
+  const Loaded torch("libtorch_cpu.so");
+  const link_map* global = object_of(Loaded(nullptr).symbol("omp_get_thread_num"));
+  for (const link_map* object = torch.object(); object != nullptr; object = object->l_prev) {
+    if (object == global) {
+      return global;
+    }
+  }
+  return object_of(torch.symbol("omp_get_thread_num"));
+}
+
 // Torch's complaint if something else has defined this op namespace; else nothing.
 // By name, not by header: the guard must load under a torch that lacks these functions. They are
 // private, and their result's type is copied here, so this is only for the torch of the build.
