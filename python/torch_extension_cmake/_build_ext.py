@@ -13,6 +13,7 @@ from torch.utils import cpp_extension as torchs
 
 from ._cmake import BuildError, circumstances, is_supported
 from ._extension import links, target_of, uses_torch
+from ._lock import locked
 from ._paths import digest
 from ._target import Target
 from ._torchs_cuda import settings_for_visible_gpus
@@ -55,6 +56,7 @@ class BuildExtension(_TorchsBuildExtension):  # type: ignore[misc]
     """torch's BuildExtension, with the build done by torch_add_extension."""
 
     _waiting: list[_Job] | None = None  # while a graph is gathered
+    force: bool
     _rebuilds = False
     _hands_over = not is_supported()
 
@@ -133,7 +135,8 @@ class BuildExtension(_TorchsBuildExtension):  # type: ignore[misc]
         folder = Path(self.build_temp, key).absolute()
         workspace = Workspace(folder, lambda line: print(line, end="", flush=True))
         try:
-            files = workspace.build(targets, settings, verbose=True, force=self._rebuilds).files
+            with locked(folder):
+                files = workspace.build(targets, settings, verbose=True, force=self._rebuilds).files
         except BuildError:
             names = ", ".join(job.extension.name for job in jobs)
             raise ExtensionBuildError(f"building {names} failed; the cause is above") from None

@@ -32,7 +32,7 @@ def mark_as_used(*parts: Path) -> None:
 
 def _size(path: Path) -> int:
     files = (os.path.join(top, name) for top, _, names in os.walk(path) for name in names)
-    return sum(os.lstat(file).st_size for file in [path, *files])
+    return sum(os.lstat(file).st_size for file in [str(path), *files])
 
 
 def trim(folders: Iterable[Path], spared: list[Path], limit: int) -> None:

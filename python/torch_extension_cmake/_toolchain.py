@@ -52,7 +52,7 @@ def cuda_home() -> str:
     """A script may have set it. Importing torch's module is too slow for a cached load."""
     for name in [f"{__package__}.cpp_extension", "torch.utils.cpp_extension"]:
         if home := name in sys.modules and vars(sys.modules[name]).get("CUDA_HOME"):
-            return os.path.abspath(home)
+            return os.path.abspath(str(home))
     nvcc = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
     home = os.environ.get("CUDA_HOME") or os.environ.get("CUDA_PATH")
     return os.path.abspath(home or os.path.dirname(os.path.dirname(nvcc)))

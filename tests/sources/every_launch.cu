@@ -1,20 +1,9 @@
 // Launches a kernel in each way that the runtime offers, and checks for no error.
-#include <cstdio>
-#include <exception>
+#include "attempt.cuh"
 
 namespace {
 
 __global__ void nothing() {}
-
-template <typename Launch>
-void attempt(const char* way, const Launch& launch) {
-  try {
-    launch();
-    std::printf("%s: returned\n", way);
-  } catch (const std::exception& error) {
-    std::printf("%s: %s\n", way, error.what());
-  }
-}
 
 }  // namespace
 

@@ -1,22 +1,12 @@
 // Calls CUB as much real code does, with no look at what it returns.
-#include <cstdio>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
-#include <exception>
+
+#include "attempt.cuh"
 
 namespace {
 
 __global__ void own_kernel() {}
-
-template <typename Call>
-void attempt(const char* way, const Call& call) {
-  try {
-    call();
-    std::printf("%s: returned\n", way);
-  } catch (const std::exception& error) {
-    std::printf("%s: %s\n", way, error.what());
-  }
-}
 
 }  // namespace
 
