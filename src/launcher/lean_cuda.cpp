@@ -27,7 +27,7 @@ constexpr const char* kTorchFoldersVariable = "TORCHEXT_TORCH_HEADERS";
 // since a cache must not serve what an earlier rule pruned.
 std::string write_stand_in(const std::string& compiler, const std::string& spare_folder) {
   const std::string script =
-      concat({"#!/bin/sh\n# " TORCHEXT_VERSION " ", before(stamp_of(compiler), " "),
+      concat({"#!/bin/sh\n# ", TORCHEXT_VERSION, " ", before(stamp_of(compiler), " "),
               "\nexec ${TORCHEXT_TOOL:+\"$TORCHEXT_TOOL\" host-compiler} ", shell_word(compiler),
               " \"$@\"\n"});
   struct stat status{};

@@ -33,6 +33,7 @@ exec c++ "$@"
         "TORCH_EXTENSIONS_DIR": tmp_path / "jit",
         "CXX": write(tmp_path / "cxx", compiler, executable=True),
         "TORCH_EXTENSION_CACHE_MB": 0,
+        "TORCH_NO_COMPILER_WRAPPER": 1,  # A compiler cache would hide compiles.
     }
 
 
