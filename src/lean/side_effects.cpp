@@ -61,7 +61,9 @@ bool has_side_effects_once_instantiated(const Unit& unit, const File& file) {
            file.syntax[unit.end - 2] != kPrefixOperator;  // = delete
   }
   if (unit.kind == Kind::kVariable) {
-    return defines_object(unit, file) && !is_surely_constant(unit, file.syntax);
+    // An alias template with a requires-clause reads as a variable.
+    return !says(unit, kUsing, file.syntax) && defines_object(unit, file) &&
+           !is_surely_constant(unit, file.syntax);
   }
   const bool may_be_variable =
       unit.kind == Kind::kFunction && unit.body == 0 && defines_object(unit, file);

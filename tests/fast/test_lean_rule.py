@@ -210,6 +210,10 @@ CASES = {
         "namespace at { struct B {}; int operator-(B); int f(B); struct A { friend int operator-(B) { return 0; } }; struct C { friend int f(B) { return 1; } }; }",
         "int main() { return -at::B() + f(at::B()); }",
     ),
+    "an alias with a requires-clause, which is no variable template": (
+        "namespace at { template <class T> requires (sizeof(T) > 0) using Same = T; inline Same<int> f() { return 1; } }",
+        "int main() { return at::f(); }",
+    ),
     "a coroutine's hook": (
         "#include <coroutine>\nnamespace at { inline int n; struct Task { struct promise_type { Task get_return_object() { return {}; }\n"
         "std::suspend_never initial_suspend() { return {}; } std::suspend_never final_suspend() noexcept { return {}; } void return_void() {} void unhandled_exception() {}\n"
