@@ -130,7 +130,7 @@ function(_torchext_path_hiding_options out)
 endfunction()
 
 # Applies the defaults for <language>...; ours go first, so that a later flag of the user's wins.
-# The front end sets the property _TORCHEXT_NO_DEFAULTS, for none that changes what a source means.
+# The front end sets _TORCHEXT_NO_DEFAULTS to leave out OpenMP and NDEBUG, as the builder of torch does.
 function(_torchext_apply_defaults target)
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   _torchext_folder_variable(build_type ${target} CMAKE_BUILD_TYPE)

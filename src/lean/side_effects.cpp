@@ -13,7 +13,7 @@ bool says(const Declaration& declaration, Word specifier, const Syntax& syntax) 
   return syntax.holds(declaration.head, declaration.name, specifier);
 }
 
-// Or is a CUDA kernel.
+// An attribute such as used, constructor or __global__ puts it into the object file though unused.
 bool has_emitting_attribute(const Declaration& declaration, const Syntax& syntax) {
   const Index end = declaration.body != 0 ? declaration.body : declaration.end;
   for (Index place = declaration.begin; place < end; place = syntax.next(place)) {
@@ -27,7 +27,7 @@ bool has_emitting_attribute(const Declaration& declaration, const Syntax& syntax
   return false;
 }
 
-// As `const int limit = 8;` is.
+// Its initialiser runs no code, as in `const int limit = 8;`.
 bool is_surely_constant(const Declaration& variable, const Syntax& syntax) {
   if (says(variable, kConstexpr, syntax) || says(variable, kConcept, syntax)) {
     return true;
