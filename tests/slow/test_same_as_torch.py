@@ -89,6 +89,12 @@ def macros_of(command, empty):
     return set(re.findall("^#define (.*)", output, re.M))
 
 
+def default_include_folders():
+    """The compiler ignores an -I that names one, as torch's does for an nvcc in /usr/local/bin."""
+    output = run("c++", "-E", "-v", "-x", "c++", "/dev/null")
+    return {os.path.realpath(folder) for folder in re.findall(r"^ (/\S+)$", output, re.M)}
+
+
 def unchosen(differences, patterns):
     return sorted(one for one in differences if not re.fullmatch("|".join(patterns), one))
 
@@ -115,7 +121,8 @@ def test_the_two_builders_macros_and_flags(interface, user, cuda_settings, tmp_p
             {os.path.realpath(flag[2:]) for flag in options_of(one) if flag[:2] == "-I"}
             for one in (torchs, ours)
         ]
-        assert [folder for folder in folders[0] - folders[1] if os.path.isdir(folder)] == []
+        only_torchs = folders[0] - folders[1] - default_include_folders()
+        assert [folder for folder in only_torchs if os.path.isdir(folder)] == []
 
 
 def test_setup_py_finds_a_header_where_torchs_builder_does(user, tmp_path):

@@ -1,12 +1,13 @@
 """Choosing a toolkit and architectures, with the real nvcc and a stand-in torch."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from support import NVCC, needs_nvcc, nvcc_release, write
+from support import NVCC, needs_nvcc, nvcc_release, run, write
 
 pytestmark = needs_nvcc
 
@@ -215,7 +216,9 @@ def test_a_raw_native_flag_without_a_gpu_is_refused(cuda_project):
 
 @pytest.mark.parametrize("part", ["nvvm", "bin/ptxas", "bin/fatbinary"])
 def test_a_toolkit_that_only_preprocesses_stops_no_cpu_project(cuda_project, tmp_path, part):
-    real, toolkit = Path(NVCC).resolve().parents[1], tmp_path / "toolkit"
+    # The nvcc on PATH may be a script outside its toolkit.
+    top = re.search(r"TOP=(.*)", run(NVCC, "--dryrun", "-E", "-x", "cu", "/dev/null"))[1]
+    real, toolkit = Path(top).resolve(), tmp_path / "toolkit"
     if not (real / part).exists():
         pytest.skip(f"this toolkit keeps {part} elsewhere")
     (toolkit / "bin").mkdir(parents=True)
