@@ -30,7 +30,8 @@ if [[ ${1:-} == --fix ]]; then
   exec ruff check --fix
 fi
 
-say "clang-format, gersemi, ruff, mypy, shellcheck"
+say "layers, clang-format, gersemi, ruff, mypy, shellcheck"
+python scripts/check_layers.py .
 each "${c_family[@]}" -- clang-format --dry-run --Werror
 each "${cmake_files[@]}" -- gersemi --check
 ruff format --check

@@ -16,12 +16,9 @@
 #include <string>
 #include <vector>
 
-namespace {
+#include "shared/patterns.h"
 
-bool is_allowed() {
-  const char* setting = std::getenv("TORCH_EXTENSION_ALLOW");
-  return setting != nullptr && strcasestr(setting, "gpu-arch") != nullptr;
-}
+namespace {
 
 [[noreturn]] __attribute__((cold, noinline)) void refuse(cudaError_t error) {
   int device = 0;
@@ -46,7 +43,7 @@ bool must_refuse(cudaError_t error) {
     case cudaErrorJitCompilerNotFound:
     case cudaErrorUnsupportedPtxVersion:
     case cudaErrorJitCompilationDisabled:
-      return !is_allowed();
+      return !shared::is_allowed(std::getenv("TORCH_EXTENSION_ALLOW"), "gpu-arch");
     default:
       return false;
   }

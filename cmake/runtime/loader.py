@@ -15,23 +15,17 @@ from typing import Any, BinaryIO, Iterator
 
 import torch
 
-_LIBRARY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "@LIBRARY_NAME@")
-# In a merged wheel: the ways from this folder to the builds that stand in for the library.
-_BUILDS: list[str] = []
-_RELEASE = r"\d+\.\d+\.\d+(\.post\d+)?(\+(cpu|cu\d+|rocm\d|xpu)[a-z0-9.]*)?"
+# Relative to this folder. A merged wheel has several builds. Tools read this line as JSON.
+_LIBRARIES = ["@LIBRARY_NAME@"]
+_PATHS = [os.path.abspath(os.path.join(os.path.dirname(__file__), way)) for way in _LIBRARIES]
+_LIBRARY = _PATHS[0]
+_RELEASE = "@RELEASE_PATTERN@"
+_ALLOW = "@ALLOW_PATTERN@"
+# The check inside the library compares patch and openmp, which depend on its symbols.
+_REQUIREMENTS = "@REQUIREMENTS@"
 _PT_NOTE = 4
 _LARGEST_NOTE_SEGMENT = 1 << 20
 _FINGERPRINT, _NAMESPACES = 1, 2
-# The keys of `requires`, and of its entries. The check inside the library compares patch and
-# openmp, which depend on its symbols.
-_REQUIREMENTS = {
-    "torch": ["min", "below", "exact"],
-    "patch": ["version", "if_imports"],
-    "python": ["abi", "min"],
-    "cxx11_abi": [],
-    "cuda_major": [],
-    "openmp": [],
-}
 # The dynamic loader's words, the code and the fix. The first that matches counts.
 _LOAD_ERRORS = [
     (r"version .GLIBC_", "glibc", "Rebuild it on a system with this glibc or an older one."),
@@ -190,12 +184,8 @@ def _unknown_parts(fingerprint: Any) -> Iterator[str]:
     if fingerprint.get("format", 1) != 1:
         yield f"format {fingerprint['format']}"
     for key, value in fingerprint.get("requires", {}).items():
-        if key not in _REQUIREMENTS:
-            yield f"the requirement {key}"
-        elif isinstance(value, dict):
-            yield from (
-                f"the requirement {key}.{one}" for one in value if one not in _REQUIREMENTS[key]
-            )
+        names = [f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key]
+        yield from (f"the requirement {one}" for one in names if one not in _REQUIREMENTS.split())
 
 
 def _read_notes_or_refuse(path: str) -> tuple[Any, list[str]]:
@@ -215,8 +205,8 @@ def _read_notes_or_refuse(path: str) -> tuple[Any, list[str]]:
     return fingerprint, namespaces
 
 
-def _misfit(fingerprint: Any) -> tuple[Any, ...]:
-    """The least is the best: nothing unmet, then with GPU code, then for this very torch."""
+def _preference(fingerprint: Any) -> tuple[Any, ...]:
+    """The sort key of a build: nothing unmet, then with GPU code, then for this very torch."""
     built_for = fingerprint["torch"]
     return (
         len(list(_findings(fingerprint["requires"]))),
@@ -237,22 +227,22 @@ def _describe(fingerprint: Any) -> str:
 def _choose_build() -> str:
     """Make the best of a merged wheel's builds the library. Return a line that lists them all."""
     global _LIBRARY
-    paths = [os.path.normpath(os.path.join(os.path.dirname(_LIBRARY), way)) for way in _BUILDS]
-    builds = {path: _read_notes_or_refuse(path)[0] for path in paths}
-    _LIBRARY = min(builds, key=lambda path: _misfit(builds[path]))
+    builds = {path: _read_notes_or_refuse(path)[0] for path in _PATHS}
+    _LIBRARY = min(builds, key=lambda path: _preference(builds[path]))
     return f"It has builds for: {'; '.join(map(_describe, builds.values()))}.\n"
 
 
 def _load() -> None:
-    choices = _choose_build() if _BUILDS else ""
+    is_merged = "/" in _LIBRARIES[0]
+    choices = _choose_build() if is_merged else ""
     fingerprint, namespaces = _read_notes_or_refuse(_LIBRARY)
-    allowed = re.findall(r"[a-z0-9-]+", os.environ.get("TORCH_EXTENSION_ALLOW", "").lower())
+    allowed = os.environ.get("TORCH_EXTENSION_ALLOW", "").lower()
     for code, needed, found, fix in _findings(fingerprint["requires"]):
         message = (
             f"[{code}]: built for {needed}, but this is {found}.\n{choices}"
             f"Rebuild {__name__} in this environment, or: {fix}"
         )
-        if code not in allowed:
+        if not re.search(_ALLOW.replace("CODE", code), allowed):
             raise _refusal(message)
         warnings.warn(f"{__name__} {message}", RuntimeWarning, stacklevel=2)
 

@@ -1,7 +1,7 @@
 # Makes sure that `import NAME` will reach LIBRARY, or its LOADER unless that is empty.
 cmake_minimum_required(VERSION 3.25)
-include("${CMAKE_CURRENT_LIST_DIR}/../Modules/Report.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/../Modules/Settings.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../Modules/base/Report.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../Modules/base/Files.cmake")
 
 cmake_path(GET LIBRARY PARENT_PATH folder)
 foreach(suffix IN ITEMS .so .abi3.so .cpython-*.so)
@@ -10,13 +10,10 @@ foreach(suffix IN ITEMS .so .abi3.so .cpython-*.so)
   # Without a loader the library is itself such a file, and Python tries a plain .so last.
   if(rivals AND (LOADER OR LIBRARY MATCHES "/[^/.]*\\.so$"))
     list(GET rivals 0 rival)
-    _torchext_finding(
-      finding
+    _torchext_refuse(
+      "${NAME}"
       stale-binary
       "`import ${NAME}` would load ${rival}, which is left from another build, in place of ${LIBRARY}.\nDelete it."
     )
-    if(finding)
-      _torchext_fail("${NAME} ${finding}")
-    endif()
   endif()
 endforeach()

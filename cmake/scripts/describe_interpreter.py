@@ -26,7 +26,10 @@ def pybind11_internals(torch_folder: str) -> str:
 
 
 def see_through_pip_isolation() -> None:
-    """pip hides the environment that runs it, whose torch is the one that the result will meet."""
+    """pip hides the environment that runs it, whose torch is the one that the result will meet.
+
+    This relies on the name of pip's temporary folder; see tests/slow/test_internals.py.
+    """
     if "pip-build-env-" in os.environ.get("PYTHONPATH", ""):
         # Here, because they would slow every other start.
         import ast
@@ -49,7 +52,7 @@ def main() -> None:
         "import_path": sys.path,
         "torch_dir": torch_folder,
         "pybind11_dir": package_folder("pybind11"),
-        "pybind11_internals": pybind11_internals(torch_folder),
+        "pybind11_key": pybind11_internals(torch_folder),
     }
     print(json.dumps(description))
 

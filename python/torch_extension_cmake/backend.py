@@ -19,7 +19,7 @@ from scikit_build_core.build import (
     get_requires_for_build_wheel,
 )
 
-from ._wheel import Wheel
+from ._wheels.wheel import Wheel
 
 __all__ = [
     "build_editable",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
-from ._jit import load, load_inline
+from ._front_end.jit import load, load_inline
 
 __all__ = [  # noqa: F822 (from __getattr__)
     "CUDA_HOME",
@@ -25,7 +25,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(name)
     torchs = importlib.import_module("torch.utils.cpp_extension")
     if name == "BuildExtension":
-        from ._build_ext import BuildExtension
+        from ._front_end.build_ext import BuildExtension
 
         return BuildExtension
     return getattr(torchs, name)

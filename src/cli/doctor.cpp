@@ -1,25 +1,14 @@
 #include <algorithm>
 
-#include "cli/commands.h"
+#include "base/child.h"
+#include "base/files.h"
+#include "cli/command.h"
 #include "cli/report.h"
-#include "diagnose/survey.h"
-#include "python/scripts.h"
-#include "system/child.h"
-#include "system/files.h"
-#include "text/text.h"
+#include "diagnose/survey/survey.h"
+#include "embedded.h"
 
 namespace torchext {
 namespace {
-
-struct Outcome {
-  Findings findings;
-  std::size_t libraries = 0;
-
-  void add(const Findings& more, std::size_t count) {
-    findings.insert(findings.end(), more.begin(), more.end());
-    libraries += count;
-  }
-};
 
 bool is_wheel(const std::string& path) {
   return ends_with(lower_case(path), ".whl") || read_text(path, 4) == "PK\3\4";
@@ -32,7 +21,8 @@ void add_folder(Survey& survey, const std::string& folder, const std::string& sh
   }
 }
 
-void check_wheel(const std::string& wheel, Target target, const Gpus& gpus, Outcome& outcome) {
+// Adds to `all`, and returns the number of its libraries.
+std::size_t check_wheel(const std::string& wheel, Target target, const Gpus& gpus, Findings& all) {
   const ScratchFolder scratch;
   const std::string python = target.python ? target.python->executable : "python3";
   const ChildResult child =
@@ -53,40 +43,53 @@ void check_wheel(const std::string& wheel, Target target, const Gpus& gpus, Outc
     }
     std::for_each(finding.evidence.begin(), finding.evidence.end(), rename);
   }
-  outcome.add(findings, survey.library_count());
+  append(all, findings);
+  return survey.library_count();
 }
 
-std::string summary(const Outcome& outcome, const Target& target) {
-  const auto errors = std::count_if(outcome.findings.begin(), outcome.findings.end(), is_error);
+std::string summary(const Findings& findings, std::size_t libraries, const Target& target) {
+  const auto errors = std::count_if(findings.begin(), findings.end(), is_error);
   return concat({errors == 0 ? "No" : std::to_string(errors), errors > 1 ? " errors" : " error",
-                 " in ", std::to_string(outcome.libraries),
-                 outcome.libraries == 1 ? " library" : " libraries", ", checked against ",
-                 target.torch.description(), "."});
+                 " in ", std::to_string(libraries), libraries == 1 ? " library" : " libraries",
+                 ", checked against ", target.torch.description(), "."});
 }
-
-}  // namespace
 
 int doctor(const Arguments& arguments) {
-  const Gpus gpus = arguments.gpu.empty() ? Gpus() : parse_gpus(arguments.gpu);
-  const Target target = find_target(arguments.python, arguments.torch);
-  Outcome outcome;
+  const Gpus gpus = arguments.has("gpu") ? parse_gpus(join(arguments.all("gpu"), ",")) : Gpus();
+  const Target target = find_target(arguments["python"], arguments["torch"]);
+  Findings findings;
+  std::size_t in_wheels = 0;
   Survey survey(target, gpus);
-  if (arguments.files.empty()) {
+  if (arguments.operands.empty()) {
     survey.add_environment();
   }
-  for (const auto& path : arguments.files) {
+  for (const auto& path : arguments.operands) {
     if (is_folder(path)) {
       add_folder(survey, path, path, target);
     } else if (is_file(path) && is_wheel(path)) {
-      check_wheel(path, target, gpus, outcome);
+      in_wheels += check_wheel(path, target, gpus, findings);
     } else {
       survey.add_file(path);
     }
   }
-  outcome.add(survey.findings(), survey.library_count());
-  allow_as_the_environment_says(outcome.findings);
-  outcome.findings = condense(outcome.findings);
-  return report(outcome.findings, arguments.as_json, summary(outcome, target));
+  append(findings, survey.findings());
+  allow(findings);
+  findings = condense(findings);
+  return report(findings, arguments.has("json"),
+                summary(findings, in_wheels + survey.library_count(), target));
 }
+
+}  // namespace
+
+const Command kDoctor{
+    "doctor [FILE|WHEEL|FOLDER]... [OPTION]...",
+    "Tell whether these will load and run, and if not, why. Without a file: the whole environment.",
+    "torchext doctor dist/myops.whl --gpu 9.0",
+    {},
+    {kPythonFlag,
+     kTorchFlag,
+     {"--gpu 9.0", "check kernels for these GPUs, and not for this machine's"},
+     kJsonFlag},
+    doctor};
 
 }  // namespace torchext

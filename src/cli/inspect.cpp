@@ -2,11 +2,10 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "bytes/mapped_file.h"
-#include "cli/commands.h"
-#include "diagnose/kernels.h"
-#include "fingerprint/fingerprint.h"
-#include "text/text.h"
+#include "base/mapped_file.h"
+#include "binary/fingerprint.h"
+#include "cli/command.h"
+#include "diagnose/checks/kernels.h"
 
 namespace torchext {
 namespace {
@@ -63,11 +62,9 @@ void print_block(const char* title, const json& fields) {
   }
 }
 
-}  // namespace
-
 int inspect(const Arguments& arguments) {
-  const json report = describe_file(arguments.files.front());
-  if (arguments.as_json) {
+  const json report = describe_file(arguments.operands.front());
+  if (arguments.has("json")) {
     std::cout << report.dump(2, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace) << '\n';
     return kFine;
   }
@@ -83,5 +80,14 @@ int inspect(const Arguments& arguments) {
   print_block("Binary", report["binary"]);
   return kFine;
 }
+
+}  // namespace
+
+const Command kInspect{"inspect FILE [--json]",
+                       "Print a library's fingerprint, and what the binary holds.",
+                       "torchext inspect build/libmyops.so",
+                       {"one file", 1, 1},
+                       {kJsonFlag},
+                       inspect};
 
 }  // namespace torchext

@@ -1,21 +1,19 @@
-// Runs a link, notes what the linker read, and audits the result.
-
 #include <cstdio>
 #include <fstream>
 #include <iostream>
 
-#include "cli/commands.h"
+#include "base/child.h"
+#include "base/files.h"
+#include "base/variables.h"
+#include "cli/command.h"
 #include "cli/report.h"
-#include "diagnose/checks.h"
-#include "launcher/link_command.h"
-#include "system/child.h"
-#include "system/files.h"
-#include "text/text.h"
+#include "compile/command/link_command.h"
+#include "diagnose/checks/checks.h"
 
 namespace torchext {
 namespace {
 
-// A file of this command's own making, which goes unless it is moved away first.
+// A temporary file, removed at the end of the scope unless it was renamed.
 struct Draft {
   explicit Draft(std::string draft_path) : path(std::move(draft_path)) {}
   Draft(const Draft&) = delete;
@@ -31,7 +29,7 @@ void move_file(const std::string& from, const std::string& to) {
   }
 }
 
-// The load guards need them before any of the library's code has run.
+// The load guards need the op namespaces before any of the library's code has run.
 void record_namespaces(const Library& library, const std::string& path, const LinkInputs& inputs) {
   const auto room = namespace_note(library.elf);
   if (!room) {
@@ -51,54 +49,61 @@ void record_namespaces(const Library& library, const std::string& path, const Li
 }
 
 Findings audit(const Library& library, const LinkInputs& inputs, const Arguments& arguments) {
-  if (arguments.python.empty() && arguments.torch.empty()) {
+  if (arguments["python"].empty() && arguments["torch"].empty()) {
     return {};
   }
-  Target target = find_target(arguments.python, arguments.torch);
+  Target target = find_target(arguments["python"], arguments["torch"]);
   target.process.fall_back_on(inputs.shared_libraries());
   Subject subject = examine(target, library);
   subject.inputs = &inputs;
   subject.package = {};
   Findings findings = check_load(subject);
-  allow(findings, arguments.allow);
-  allow_as_the_environment_says(findings);
+  allow(findings, arguments["allow"]);
   return condense(findings);
 }
 
-}  // namespace
-
 int link_and_audit(const Arguments& arguments) {
-  const LinkCommand command(arguments.files);
+  const LinkCommand command(arguments.operands);
   // A stripped library no longer shows its registrations, and LTO's objects never did.
   const Draft with_symbols(command.output() + ".symbols");
   const auto unstripped = command.keeping_symbols(with_symbols.path);
-  const bool has_twin = unstripped && run_child(*unstripped).status == 0;
+  const bool has_unstripped_copy = unstripped && run_child(*unstripped).status == 0;
 
   const LinkResult result = command.run();
   if (result.status != 0) {
     return result.status;
   }
-  if (unstripped && !has_twin) {
+  if (unstripped && !has_unstripped_copy) {
     std::remove(command.output().c_str());
     throw BadInput(command.output() + ": it links only when stripped, so it cannot be audited");
   }
   // Until it has passed it has another name, so a build that is killed cannot take it as good.
   const Draft unaudited(command.output() + ".unaudited");
   move_file(command.output(), unaudited.path);
-  if (!write_text(arguments.output, join(result.inputs, "\n") + "\n")) {
-    throw BadInput(arguments.output + ": it cannot be written");
+  if (!write_text(arguments["output"], join(result.inputs, "\n") + "\n")) {
+    throw BadInput(arguments["output"] + ": it cannot be written");
   }
 
   const Library library(command.output(), unaudited.path);
-  const LinkInputs inputs(result.inputs, has_twin ? open_library(with_symbols.path) : library);
+  const LinkInputs inputs(result.inputs,
+                          has_unstripped_copy ? open_library(with_symbols.path) : library);
   record_namespaces(library, unaudited.path, inputs);
   const Findings findings = audit(library, inputs, arguments);
-  print_text(std::cerr, findings);
+  std::cerr << text_of(findings, wants_colour(STDERR_FILENO));
   if (has_error(findings)) {
     return kErrorFound;
   }
   move_file(unaudited.path, command.output());
   return kFine;
 }
+
+}  // namespace
+
+const Command kLink{"link --output LIST [OPTION]... -- COMMAND...",
+                    "Run a link, list what the linker read, and audit the result.",
+                    "",
+                    kCommandLine,
+                    {{"--output LIST"}, kPythonFlag, kTorchFlag, {"--allow CODES"}},
+                    link_and_audit};
 
 }  // namespace torchext

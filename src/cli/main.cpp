@@ -1,155 +1,135 @@
+// Finds the command, reads its options, and prints help.
+
 #include <getopt.h>
 
 #include <algorithm>
-#include <array>
+#include <iomanip>
 #include <iostream>
-#include <limits>
+#include <numeric>
 
-#include "bytes/view.h"
-#include "cli/commands.h"
-#include "launcher/launch.h"
-#include "launcher/lean_compile.h"
-#include "project/installation.h"
-#include "text/text.h"
+#include "base/bytes.h"
+#include "cli/command.h"
+#include "environment/installation.h"
 
 namespace torchext {
 namespace {
 
-constexpr const char* kUsage = R"(usage: torchext inspect FILE [--json]
-         the fingerprint, and what the binary holds
-       torchext doctor [FILE|WHEEL|FOLDER]... [--python EXE | --torch DIR] [--gpu 9.0] [--json]
-         will these load and run, and if not, why? Without a file: the whole environment
-       torchext explain [--python EXE | --torch DIR] [--json] <LOG
-         the cause of an error that is pasted or piped in
-       torchext new DIR [--template ops|module|stable|libtorch] [--from URL]
-         start a project
-       torchext merge WHEEL WHEEL... -o DIR
-         join one project's wheels for several versions of torch or CUDA
-       torchext run -- COMMAND...
-         run a command, and build what it would build with torch.utils.cpp_extension
-       torchext --cmake-dir | --version | --help
-)";
+constexpr const Command* kCommands[] = {&kNew, &kDoctor, &kExplain,      &kInspect, &kMerge,
+                                        &kRun, &kLaunch, &kHostCompiler, &kLink,    &kCheckKernels};
 
-struct Command {
-  std::string_view name;
-  int (*run)(const Arguments&);
-  std::size_t fewest_files, most_files;
-  std::string_view options;  // as getopt_long gives them
-  const char* takes;
-};
-
-constexpr auto kAny = std::numeric_limits<std::size_t>::max();
-constexpr std::array<Command, 7> kCommands{{
-    {"inspect", inspect, 1, 1, "j", "one file, and --json"},
-    {"doctor", doctor, 0, kAny, "ptgj", "files, --python or --torch, --gpu and --json"},
-    {"explain", explain, 0, 0, "ptj", "the log on standard input, --python or --torch, and --json"},
-    {"new", new_project, 1, 1, "kf", "one folder, --template and --from"},
-    {"merge", merge, 2, kAny, "o", "two or more wheels, and -o DIR"},
-    {"link", link_and_audit, 1, kAny, "ptao",
-     "-o LIST, --python or --torch, --allow, then -- and a link command"},
-    {"check-kernels", check_kernels, 1, kAny, "g", "files, and --gpu 90"},
-}};
-
-int usage_error(const std::string& problem) {
-  std::cerr << "torchext: " << printable(problem) << '\n' << kUsage;
-  return kBadUsage;
+int print_overview() {
+  std::cout << "usage: torchext COMMAND ... | --cmake-dir | --version\n\n" << std::left;
+  for (const Command* command : kCommands) {
+    if (!command->example.empty()) {
+      std::cout << "  " << std::setw(9) << command->name() << before(command->summary, ". ")
+                << '\n';
+    }
+  }
+  std::cout << "\n`torchext COMMAND --help` gives a command's options, and an example.\n";
+  return kFine;
 }
 
-int run(int argc, char** argv) {
-  // The build's own commands, whose arguments are a compiler's.
-  if (argc > 2 && argv[1] == std::string_view("launch")) {
-    return launch(CompileCommand({argv + 2, argv + argc}));
+int print_help(const Command& command) {
+  std::cout << "usage: torchext " << command.usage << "\n\n"
+            << command.summary << "\n\n"
+            << std::left;
+  for (const Flag& flag : command.flags) {
+    std::cout << "  " << std::setw(17) << flag.usage << flag.help << '\n';
   }
-  if (argc > 2 && argv[1] == std::string_view("host-compiler")) {
-    return run_host_compiler({argv + 2, argv + argc});
-  }
-  if (argc > 1 && argv[1] == std::string_view("run")) {
-    char** command = argv + (argc > 2 && argv[2] == std::string_view("--") ? 3 : 2);
-    Arguments arguments;
-    arguments.files.assign(command, argv + argc);
-    return *command == nullptr || **command == '-' ? usage_error("run takes --, then a command")
-                                                   : run_rerouted(arguments);
-  }
-  const std::array<option, 12> options{{{"json", no_argument, nullptr, 'j'},
-                                        {"python", required_argument, nullptr, 'p'},
-                                        {"torch", required_argument, nullptr, 't'},
-                                        {"gpu", required_argument, nullptr, 'g'},
-                                        {"allow", required_argument, nullptr, 'a'},
-                                        {"template", required_argument, nullptr, 'k'},
-                                        {"from", required_argument, nullptr, 'f'},
-                                        {"output", required_argument, nullptr, 'o'},
-                                        {"cmake-dir", no_argument, nullptr, 'c'},
-                                        {"help", no_argument, nullptr, 'h'},
-                                        {"version", no_argument, nullptr, 'v'},
-                                        {}}};
-  Arguments arguments;
-  std::string given;
-  for (int flag = 0; (flag = getopt_long(argc, argv, "ho:", options.data(), nullptr)) != -1;) {
-    given += static_cast<char>(flag);
-    const std::string value = optarg == nullptr ? "" : optarg;
-    if (optarg != nullptr && value.empty() && flag != 'a') {
-      const auto* empty = std::find_if(options.begin(), options.end(),
-                                       [flag](const option& known) { return known.val == flag; });
-      return usage_error(concat({"--", empty->name, " is empty"}));
-    }
-    switch (flag) {
-      case 'j':
-        arguments.as_json = true;
-        break;
-      case 'p':
-        arguments.python = value;
-        break;
-      case 't':
-        arguments.torch = value;
-        break;
-      case 'g':
-        arguments.gpu += concat({arguments.gpu.empty() ? "" : ",", value});
-        break;
-      case 'a':
-        arguments.allow = value;
-        break;
-      case 'k':
-        arguments.kind = value;
-        break;
-      case 'f':
-        arguments.from = value;
-        break;
-      case 'o':
-        arguments.output = value;
-        break;
-      case 'c':
-        std::cout << cmake_package_folder() << '\n';
-        return kFine;
-      case 'h':
-        std::cout << kUsage;
-        return kFine;
-      case 'v':
-        std::cout << "torchext " TORCHEXT_VERSION "\n";
-        return kFine;
-      default:
-        std::cerr << kUsage;
-        return kBadUsage;
-    }
-  }
-  if (optind == argc) {
-    return usage_error("give a command");
-  }
+  std::cout << (command.example.empty() ? ""
+                                        : concat({command.flags.empty() ? "" : "\n",
+                                                  "example: ", command.example, "\n"}));
+  return kFine;
+}
 
-  const std::string name = argv[optind];
-  arguments.files.assign(argv + optind + 1, argv + argc);
-  const auto* command = std::find_if(kCommands.begin(), kCommands.end(),
-                                     [&name](const Command& known) { return known.name == name; });
-  if (command == kCommands.end()) {
-    return usage_error("unknown command \"" + name + "\"");
+// The Levenshtein distance.
+std::size_t edit_distance(std::string_view one, std::string_view other) {
+  std::vector<std::size_t> row(other.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : one) {
+    for (std::size_t column = 1, diagonal = row[0]++; column < row.size(); ++column) {
+      const std::size_t replaced = diagonal + (letter == other[column - 1] ? 0 : 1);
+      diagonal = row[column];
+      row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+    }
   }
-  if (arguments.files.size() < command->fewest_files ||
-      arguments.files.size() > command->most_files ||
-      given.find_first_not_of(command->options) != std::string::npos ||
-      (contains(given, "p") && contains(given, "t")) ||
-      (contains(command->options, "o") && !contains(given, "o"))) {
-    return usage_error(name + " takes " + command->takes);
+  return row.back();
+}
+
+const Command& command_named(const std::string& name) {
+  std::string advice = "See torchext --help.";
+  std::size_t nearest = name.size() > 3 ? 3 : 2;
+  for (const Command* command : kCommands) {
+    const std::size_t distance = name.size() > 2 && starts_with(command->name(), name)
+                                     ? 1
+                                     : edit_distance(lower_case(name), command->name());
+    if (name == command->name()) {
+      return *command;
+    }
+    if (distance < nearest && !command->example.empty()) {
+      nearest = distance;
+      advice = concat({"Did you mean \"", command->name(), "\"?"});
+    }
   }
-  return command->run(arguments);
+  throw BadInput(concat({"unknown command \"", name, "\". ", advice}));
+}
+
+// `argv` starts with the command's name.
+int run_command(const Command& command, int argc, char** argv) {
+  const auto refuse = [&command](std::string_view problem) {
+    throw BadInput(
+        concat({command.name(), " ", problem, ". See torchext ", command.name(), " --help."}));
+  };
+  Words names;
+  names.reserve(command.flags.size());  // `options` points into it.
+  std::vector<option> options{{"help", no_argument, nullptr, 'h'}};
+  for (const Flag& flag : command.flags) {
+    const std::string& name = names.emplace_back(before(flag.usage.substr(2), " "));
+    options.push_back({name.c_str(), contains(flag.usage, " ") ? required_argument : no_argument,
+                       nullptr, name == "output" ? 'o' : 256 + static_cast<int>(names.size())});
+  }
+  options.emplace_back();
+
+  Arguments arguments;
+  const char* letters = command.operands.description == kCommandLine.description ? "+:ho:" : ":ho:";
+  for (int key = 0; (key = getopt_long(argc, argv, letters, options.data(), nullptr)) != -1;) {
+    const auto known = std::find_if(options.begin(), options.end(),
+                                    [key](const option& one) { return one.val == key; });
+    if (key == 'h') {
+      return print_help(command);
+    }
+    if (known == options.end()) {
+      refuse(concat({key == ':' ? "needs a value for " : "does not take ", argv[optind - 1]}));
+    }
+    // An unset shell variable must not pass for the default. Builds do pass empty values.
+    if (optarg != nullptr && *optarg == '\0' && !command.example.empty()) {
+      refuse(concat({"needs a value, but --", known->name, " is empty"}));
+    }
+    arguments.options[known->name].emplace_back(optarg == nullptr ? "" : optarg);
+  }
+  arguments.operands.assign(argv + optind, argv + argc);
+  if (const auto& wanted = command.operands;
+      arguments.operands.size() < wanted.fewest || arguments.operands.size() > wanted.most) {
+    refuse(concat({"takes ", wanted.description}));
+  }
+  if (arguments.has("python") && arguments.has("torch")) {
+    refuse("takes --python or --torch, not both");
+  }
+  return command.run(arguments);
+}
+
+int run_tool(int argc, char** argv) {
+  const std::string first =
+      argc > 1 ? argv[1] : throw BadInput("give a command. See torchext --help.");
+  if (first == "--help" || first == "-h" || first == "help") {
+    return argc > 2 ? print_help(command_named(argv[2])) : print_overview();
+  }
+  if (first == "--version" || first == "--cmake-dir") {
+    std::cout << (first == "--version" ? "torchext " TORCHEXT_VERSION : cmake_package_folder())
+              << '\n';
+    return kFine;
+  }
+  return run_command(command_named(first), argc - 1, argv + 1);
 }
 
 }  // namespace
@@ -157,7 +137,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    const int status = torchext::run(argc, argv);
+    const int status = torchext::run_tool(argc, argv);
     if (!std::cout.flush()) {
       throw torchext::BadInput("cannot write to standard output");
     }

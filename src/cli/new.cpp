@@ -1,13 +1,11 @@
-#include <algorithm>
 #include <iostream>
 #include <map>
 
-#include "bytes/view.h"
-#include "cli/commands.h"
-#include "project/embedded.h"
-#include "project/installation.h"
-#include "system/files.h"
-#include "text/text.h"
+#include "base/bytes.h"
+#include "base/files.h"
+#include "cli/command.h"
+#include "embedded.h"
+#include "environment/installation.h"
 
 namespace torchext {
 namespace {
@@ -27,7 +25,7 @@ std::string package_name(const std::string& folder) {
   std::string name = replace_all(name_of(folder), "-", "_");
   std::string problem;
   if (name.empty() || is_digit(name[0]) || name[0] == '_' || name.back() == '_' ||
-      !std::all_of(name.begin(), name.end(), is_identifier_letter)) {
+      !all_of(name, is_identifier_letter)) {
     problem =
         "an identifier takes ASCII letters, digits and _ (or -), starts with a letter, and ends "
         "with a letter or digit";
@@ -53,18 +51,17 @@ std::vector<std::string> layers_of(const std::string& kind) {
   throw BadInput("there is no template \"" + kind + "\": choose ops, module, stable or libtorch");
 }
 
-}  // namespace
-
 int new_project(const Arguments& arguments) {
-  const std::string& given = arguments.files[0];
+  const std::string& given = arguments.operands[0];
   const std::string folder = given.empty() ? "" : absolute_path(given);
   const std::string name = package_name(folder);
-  const auto layers = layers_of(arguments.kind.empty() ? "ops" : lower_case(arguments.kind));
+  const auto layers =
+      layers_of(arguments["template"].empty() ? "ops" : lower_case(arguments["template"]));
   if (is_file(folder) || !matching_paths(folder, "*").empty() ||
       !matching_paths(folder, ".[!.]*").empty()) {
     throw BadInput(folder + " exists, and is not an empty folder");
   }
-  const std::string url = arguments.from.empty() ? own_origin() : as_url(arguments.from);
+  const std::string url = arguments["from"].empty() ? own_origin() : as_url(arguments["from"]);
 
   std::map<std::string, std::string_view> files;
   for (const auto& layer : layers) {
@@ -89,5 +86,16 @@ int new_project(const Arguments& arguments) {
   }
   return kFine;
 }
+
+}  // namespace
+
+const Command kNew{
+    "new DIR [OPTION]...",
+    "Start a project, named after its folder.",
+    "torchext new myops --template stable",
+    {"one folder", 1, 1},
+    {{"--template KIND", "ops (the default), module, stable or libtorch"},
+     {"--from URL", "where the project's builds get TorchExtension; a path will do"}},
+    new_project};
 
 }  // namespace torchext

@@ -3,8 +3,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
-#include "text/text.h"
+#include "base/variables.h"
+#include "cli/command.h"
 
 namespace torchext {
 namespace {
@@ -33,21 +33,28 @@ void print_json(const Findings& findings) {
 
 }  // namespace
 
-void print_text(std::ostream& out, const Findings& findings) {
+std::string text_of(const Findings& findings, bool has_colour) {
+  const auto styled = [has_colour](std::string_view style, const std::string& text) {
+    return has_colour ? concat({"\033[", style, "m", text, "\033[0m"}) : text;
+  };
+  std::string text;
   for (const auto& finding : findings) {
-    out << (is_error(finding) ? "" : "warning: ") << printable(finding.file)
-        << (finding.file.empty() ? "[" : " [") << name_of(finding.code)
-        << "]: " << message_with_evidence(finding) << '\n'
-        << printable(finding.fix) << "\n\n";
+    const std::string heading =
+        concat({is_error(finding) ? "" : "warning: ", printable(finding.file),
+                finding.file.empty() ? "[" : " [", name_of(finding.code), "]:"});
+    text +=
+        concat({styled(is_error(finding) ? "1;31" : "1;33", heading), " ",
+                message_with_evidence(finding), "\n", styled("1", printable(finding.fix)), "\n\n"});
   }
+  return text;
 }
 
 int report(const Findings& findings, bool as_json, const std::string& summary) {
   if (as_json) {
     print_json(findings);
   } else {
-    print_text(std::cout, findings);
-    std::cout << printable(summary) << (summary.empty() ? "" : "\n");
+    std::cout << text_of(findings, wants_colour(STDOUT_FILENO)) << printable(summary)
+              << (summary.empty() ? "" : "\n");
   }
   return has_error(findings) ? kErrorFound : kFine;
 }

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <iosfwd>
-
 #include "diagnose/finding.h"
 
 namespace torchext {
 
-void print_text(std::ostream& out, const Findings& findings);
+std::string text_of(const Findings& findings, bool has_colour);
 
 // Prints the findings as JSON, or as text followed by `summary`. Returns the exit status.
 int report(const Findings& findings, bool as_json, const std::string& summary);

@@ -4,25 +4,14 @@
 #include <map>
 #include <tuple>
 
-#include "system/environment.h"
-#include "text/text.h"
+#include "base/variables.h"
+#include "shared/patterns.h"
 
 namespace torchext {
 
-const std::vector<std::string_view>& code_names() {
-  static const auto names = split(
-      "fingerprint-format torch-version cxx11-abi cuda-missing cuda-version python-abi torch-mixed "
-      "host-compiler openmp-runtime glibc "
-      "libstdcxx missing-library stable-abi underlinked stale-binary ops-duplicate gpu-arch "
-      "pybind11-abi ops-missing",
-      " ");
-  return names;
-}
-
-std::string_view name_of(Code code) { return code_names().at(static_cast<std::size_t>(code)); }
-
-bool has_error(const Findings& findings) {
-  return std::any_of(findings.begin(), findings.end(), is_error);
+Code code_named(std::string_view name) {
+  return static_cast<Code>(std::find(std::begin(kCodeNames), std::end(kCodeNames), name) -
+                           kCodeNames);
 }
 
 Findings condense(Findings findings) {
@@ -39,8 +28,7 @@ Findings condense(Findings findings) {
     first->severity = std::min(first->severity, finding.severity);
     for (auto& line : finding.evidence) {
       auto& lines = first->evidence;
-      if (lines.size() < kMostEvidence &&
-          std::find(lines.begin(), lines.end(), line) == lines.end()) {
+      if (lines.size() < kMostEvidence && !has_item(lines, line)) {
         lines.push_back(std::move(line));
       }
     }
@@ -53,17 +41,12 @@ Findings condense(Findings findings) {
 }
 
 void allow(Findings& findings, std::string_view codes) {
-  const std::string text = lower_case(codes);
-  const auto allowed = split(text, ",; \t\r\n\"'");
+  const std::string list = concat({codes, ",", environment_variable("TORCH_EXTENSION_ALLOW")});
   for (auto& finding : findings) {
-    if (std::find(allowed.begin(), allowed.end(), name_of(finding.code)) != allowed.end()) {
+    if (shared::is_allowed(list.c_str(), std::string(name_of(finding.code)))) {
       finding.severity = Severity::kWarning;
     }
   }
-}
-
-void allow_as_the_environment_says(Findings& findings) {
-  allow(findings, environment_variable("TORCH_EXTENSION_ALLOW"));
 }
 
 }  // namespace torchext

@@ -1,37 +1,40 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/text.h"
 
 namespace torchext {
 
-// In the order of cause and effect: a wrong torch explains a missing symbol, not the reverse.
-enum class Code {
-  kFingerprintFormat,
-  kTorchVersion,
-  kCxx11Abi,
-  kCudaMissing,
-  kCudaVersion,
-  kPythonAbi,
-  kTorchMixed,
-  kHostCompiler,
-  kOpenMpRuntime,
-  kGlibc,
-  kLibstdcxx,
-  kMissingLibrary,
-  kStableAbi,
-  kUnderlinked,
-  kStaleBinary,
-  kOpsDuplicate,
-  kGpuArch,
-  kPybind11Abi,
-  kOpsMissing,
-};
+// Every error code, in the order of cause and effect: a wrong torch explains a missing symbol, not
+// the reverse. Each has a section in docs/errors.md.
+#define TORCHEXT_CODES(X)                     \
+  X(kFingerprintFormat, "fingerprint-format") \
+  X(kTorchVersion, "torch-version")           \
+  X(kCxx11Abi, "cxx11-abi")                   \
+  X(kCudaMissing, "cuda-missing")             \
+  X(kCudaVersion, "cuda-version")             \
+  X(kPythonAbi, "python-abi")                 \
+  X(kTorchMixed, "torch-mixed")               \
+  X(kHostCompiler, "host-compiler")           \
+  X(kOpenMpRuntime, "openmp-runtime")         \
+  X(kGlibc, "glibc")                          \
+  X(kLibstdcxx, "libstdcxx")                  \
+  X(kMissingLibrary, "missing-library")       \
+  X(kStableAbi, "stable-abi")                 \
+  X(kUnderlinked, "underlinked")              \
+  X(kStaleBinary, "stale-binary")             \
+  X(kOpsDuplicate, "ops-duplicate")           \
+  X(kGpuArch, "gpu-arch")                     \
+  X(kPybind11Abi, "pybind11-abi")             \
+  X(kOpsMissing, "ops-missing")
 
-// "torch-version" and so on, in the order of Code.
-const std::vector<std::string_view>& code_names();
-std::string_view name_of(Code code);
+#define TORCHEXT_ENUMERATOR(enumerator, name) enumerator,
+#define TORCHEXT_NAME_OF(enumerator, name) name,
+enum class Code { TORCHEXT_CODES(TORCHEXT_ENUMERATOR) };
+constexpr std::string_view kCodeNames[] = {TORCHEXT_CODES(TORCHEXT_NAME_OF)};
+
+inline std::string_view name_of(Code code) { return kCodeNames[static_cast<int>(code)]; }
+// `name` must be one of kCodeNames.
+Code code_named(std::string_view name);
 
 enum class Severity {
   kError,
@@ -52,13 +55,15 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 inline bool is_error(const Finding& finding) { return finding.severity != Severity::kWarning; }
-bool has_error(const Findings& findings);
+inline bool has_error(const Findings& findings) { return any_of(findings, is_error); }
+inline bool has_code(const Findings& findings, Code code) {
+  return any_of(findings, [code](const Finding& finding) { return finding.code == code; });
+}
 
 // One finding for each file and code, errors first and the root cause first among them.
 Findings condense(Findings findings);
 
-// Makes warnings of the codes in a list such as TORCH_EXTENSION_ALLOW.
-void allow(Findings& findings, std::string_view codes);
-void allow_as_the_environment_says(Findings& findings);
+// Makes warnings of the codes that TORCH_EXTENSION_ALLOW names, in the environment or in `codes`.
+void allow(Findings& findings, std::string_view codes = "");
 
 }  // namespace torchext

@@ -2,10 +2,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "elf/dynamic_symbols.h"
-#include "elf/static_symbols.h"
-#include "fingerprint/fingerprint.h"
-#include "symbol/symbol.h"
+#include "binary/dynamic_symbols.h"
+#include "binary/fingerprint.h"
+#include "binary/static_symbols.h"
+#include "binary/symbol.h"
 
 namespace torchext {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "fatbin/fatbin.h"
+#include "binary/fatbin.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace torchext;

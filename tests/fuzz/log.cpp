@@ -1,7 +1,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "diagnose/explanation.h"
+#include "diagnose/explain/explanation.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);

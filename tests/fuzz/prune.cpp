@@ -1,4 +1,4 @@
-#include "lean/prune.h"
+#include "compile/lean/prune.h"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,8 +1,8 @@
-#include "launcher/machine.h"
+#include "compile/schedule/machine.h"
 
 #include <gtest/gtest.h>
 
-#include "system/files.h"
+#include "base/files.h"
 
 namespace torchext {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "bytes/mapped_file.h"
-#include "elf/elf_file.h"
-#include "fatbin/fatbin.h"
+#include "base/mapped_file.h"
+#include "binary/elf_file.h"
+#include "binary/fatbin.h"
 
 namespace torchext {
 namespace {

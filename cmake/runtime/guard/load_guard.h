@@ -2,55 +2,31 @@
 // constructor. Under a torch that does not fit it prints the finding, and keeps the others from
 // running, so that no op is registered. It never ends the process, and what it cannot tell passes.
 //
-// The including file defines TORCHEXT_NAME, TORCHEXT_BUILT_FOR, and the fingerprint's `requires` as
-// the macros TORCHEXT_NEEDS_*. loader.py and src/diagnose/requirements.cpp make the same
-// comparisons.
+// The including file defines TORCHEXT_NAME, TORCHEXT_BUILT_FOR, and TORCHEXT_NEEDS: the
+// fingerprint's `requires`, in the form that shared::need reads.
 #pragma once
 #ifndef __clang_analyzer__
 #pragma GCC system_header  // The user's warning flags are for the user's code.
 #endif
 
-#include <regex.h>
-
-#include <algorithm>
 #include <cstdlib>
 
+#include "../shared/requirements.h"
 #include "loaded_torch.h"
 
 namespace {
 
 char refusal[2048];
 
-// "2.11.0+cu130" gives 2011.
-int release_of(const std::string& version) {
-  int major = 0;
-  int minor = 0;
-  std::sscanf(version.c_str(), "%4d.%3d", &major, &minor);
-  return major * 1000 + minor;
-}
-
-// "2.11.0.post1+cu130" gives "2.11.0".
-std::string public_version(const std::string& version) {
-  return version.substr(0, std::min(version.find('+'), version.find(".post")));
-}
-
-bool matches(const char* text, const std::string& pattern) {
-  regex_t expression;
-  regcomp(&expression, pattern.c_str(), REG_EXTENDED | REG_NOSUB | REG_ICASE);
-  const bool found = regexec(&expression, text, 0, nullptr, 0) == 0;
-  regfree(&expression);
-  return found;
-}
+std::string own_need(const char* key) { return shared::need(TORCHEXT_NEEDS, key); }
 
 // Only the first finding counts: it is the cause of the others.
 void report(const std::string& code, const std::string& text) {
   if (refusal[0] != '\0') {
     return;
   }
-  const char* allowed = std::getenv("TORCH_EXTENSION_ALLOW");
   // A second definition of a namespace aborts, so it cannot be allowed.
-  if (allowed != nullptr && code != "ops-duplicate" &&
-      matches(allowed, "(^|[^a-z0-9-])" + code + "($|[^a-z0-9-])")) {
+  if (code != "ops-duplicate" && shared::is_allowed(std::getenv("TORCH_EXTENSION_ALLOW"), code)) {
     std::fprintf(stderr, "warning: %s [%s]: %s\n", TORCHEXT_NAME, code.c_str(), text.c_str());
   } else {
     std::snprintf(refusal, sizeof refusal, "%s [%s]: %s", TORCHEXT_NAME, code.c_str(),
@@ -64,41 +40,9 @@ void mismatch(const char* code, const std::string& needed, const std::string& fo
                    ".\nRebuild " TORCHEXT_NAME " in this environment, or: " + other_fix);
 }
 
-void check_version(const LoadedTorch& torch, const std::string& here) {
-  const std::string exact = TORCHEXT_NEEDS_TORCH_EXACT;
-  const std::string floor = TORCHEXT_NEEDS_TORCH_MIN;
-  const std::string below = TORCHEXT_NEEDS_TORCH_BELOW;
-  const std::string install = "pip install \"torch==" + floor + ".*\"";
-  const std::string patch = TORCHEXT_NEEDS_PATCH_VERSION;
-  const int release = release_of(torch.version);
-  if (!exact.empty()) {
-    if (torch.has_full_version ? torch.version != exact : release != release_of(exact)) {
-      mismatch("torch-version", "torch " + exact, here, "install exactly that build");
-    }
-  } else if (below.empty()) {
-    if (release < release_of(floor)) {
-      mismatch("torch-version", "torch " + floor + " or later", here,
-               "pip install \"torch>=" + floor + "\"");
-    }
-  } else if (release < release_of(floor) || release >= release_of(below)) {
-    mismatch("torch-version", "torch " + floor, here, install);
-  } else if (
-      !matches(
-          torch.version.c_str(),
-          R"(^[0-9]+\.[0-9]+\.[0-9]+(\.post[0-9]+)?(\+(cpu|cu[0-9]+|rocm[0-9]|xpu)[a-z0-9.]*)?$)")) {
-    mismatch("torch-version", "a release of torch " + floor, "a nightly or vendor build, " + here,
-             install);
-  } else if (!patch.empty() && public_version(torch.version) != patch &&
-             has_own_symbol_with(TORCHEXT_NEEDS_PATCH_IF_IMPORTS)) {
-    mismatch("torch-version",
-             "torch " + patch + ", whose " TORCHEXT_NEEDS_PATCH_IF_IMPORTS " it uses", here,
-             "pip install \"torch==" + patch + "\"");
-  }
-}
-
 // Its OpenMP calls must reach the runtime that torch's do.
-void check_openmp(const std::string& here) {
-  const std::string runtime = TORCHEXT_NEEDS_OPENMP;
+void check_openmp(const shared::Install& torch) {
+  const std::string runtime = own_need("openmp");
   const link_map* torchs = torchs_openmp_runtime();
   if (runtime.empty() || torchs == nullptr) {
     return;
@@ -106,7 +50,7 @@ void check_openmp(const std::string& here) {
   bool needs_runtime = false;
   bool is_llvms = false;
   for_each_needed(*own_object(), [&](const char* name) {
-    if (!needs_runtime && matches(name, "^lib(gomp|omp|iomp5)[.-]")) {
+    if (!needs_runtime && shared::search(name, TORCHEXT_OPENMP_PATTERN)) {
       needs_runtime = true;
       is_llvms = Loaded(name).symbol("__kmpc_fork_call") != nullptr;
     }
@@ -117,50 +61,25 @@ void check_openmp(const std::string& here) {
   const bool calls_it = has_own_symbol_with("GOMP_") || has_own_symbol_with("omp_get_") ||
                         has_own_symbol_with("__kmpc_");
   if (needs_runtime && calls_it && own != nullptr && own != torchs) {
-    mismatch("openmp-runtime", "the OpenMP runtime " + runtime, here + ", with " + torchs->l_name,
+    mismatch("openmp-runtime", "the OpenMP runtime " + runtime,
+             "torch " + torch.version + " (" + torch.folder + "), with " + torchs->l_name,
              "install the kind of torch that it was built for");
   }
 }
 
-void check_torch(const LoadedTorch& torch) {
-  const std::string here = "torch " + torch.version + " (" + torch.folder + ")";
-  if (!torch.version.empty()) {
-    check_version(torch, here);
-  }
-  const std::string abi = TORCHEXT_NEEDS_CXX11_ABI;
-  if (!abi.empty() && torch.cxx11_abi == (abi == "ON" ? 0 : 1)) {
-    const std::string needed =
-        abi == "ON" ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0";
-    mismatch("cxx11-abi", needed, here + (abi == "ON" ? ", with 0" : ", with 1"),
-             "install a torch with " + needed);
-  }
-  const std::string cuda = TORCHEXT_NEEDS_CUDA_MAJOR;
-  const std::string install = "install a CUDA " + cuda + " build of torch";
-  if (!cuda.empty() && torch.has_no_cuda) {
-    mismatch("cuda-missing", "CUDA " + cuda, here + ", without CUDA", install);
-  } else if (!cuda.empty() && !torch.cuda.empty() &&
-             release_of(torch.cuda) / 1000 != release_of(cuda) / 1000) {
-    mismatch("cuda-version", "CUDA " + cuda, here + ", with CUDA " + torch.cuda, install);
-  }
-  check_openmp(here);
-}
-
-void check_python() {
+void add_python(shared::Install& install) {
   const auto describe = Loaded(nullptr).symbol<const char*()>("Py_GetVersion");
   if (describe == nullptr) {
     return;
   }
-  const int release = release_of(describe());
-  const bool has_gil = std::strstr(describe(), "free-threading") == nullptr;
-  const std::string here = "cpython-" + std::to_string(release / 1000) +
-                           std::to_string(release % 1000) + (has_gil ? "" : "t");
-  const std::string abi = TORCHEXT_NEEDS_PYTHON_ABI;
-  const std::string floor = TORCHEXT_NEEDS_PYTHON_MIN;
-  if (!abi.empty() && abi != here && abi != here + "d") {
-    mismatch("python-abi", abi, here, "use that Python");
-  } else if (!floor.empty() && (release < release_of(floor) || !has_gil)) {
-    mismatch("python-abi", "Python " + floor + " or later, with a GIL", here, "use that Python");
-  }
+  install.python_version = describe();
+  const int release = shared::release_number(install.python_version);
+  const std::string abi = "cpython-" + std::to_string(release / 1000) +
+                          std::to_string(release % 1000) +
+                          (std::strstr(describe(), "free-threading") != nullptr ? "t" : "");
+  install.python_description = abi;
+  // Py_GetVersion does not tell a debug build, so the library's own flag for one is taken as met.
+  install.python_abi = own_need("python.abi") == abi + "d" ? abi + "d" : abi;
 }
 
 // A helper that refused has not run its constructors, so its code must not be called.
@@ -173,13 +92,14 @@ void check_helpers() {
   });
 }
 
-bool is_torch_of_the_build(const LoadedTorch& torch) {
-  const std::string exact = TORCHEXT_NEEDS_TORCH_EXACT;
-  return exact.empty() ? public_version(torch.version) == public_version(TORCHEXT_BUILT_FOR)
-                       : torch.version == exact;
+bool is_torch_of_the_build(const shared::Install& torch) {
+  const std::string exact = own_need("torch.exact");
+  return exact.empty()
+             ? shared::public_version(torch.version) == shared::public_version(TORCHEXT_BUILT_FOR)
+             : torch.version == exact;
 }
 
-void check_namespace(const std::string& name, const LoadedTorch& torch) {
+void check_namespace(const std::string& name, const shared::Install& torch) {
   const bool may_call_private = is_torch_of_the_build(torch);
   const std::string complaint = may_call_private ? complaint_about_namespace(name) : "";
   if (may_call_private ? complaint.empty() : !is_namespace_taken(name)) {
@@ -196,7 +116,7 @@ void check_namespace(const std::string& name, const LoadedTorch& torch) {
                               "TORCH_LIBRARY_FRAGMENT.");
 }
 
-void check_namespaces(const LoadedTorch& torch) {
+void check_namespaces(const shared::Install& torch) {
   std::string names;
   dl_iterate_phdr(find_namespace_note, &names);
   for (size_t start = 0, end = 0;
@@ -214,9 +134,12 @@ void* raise_import_error() {
 }
 
 void guard_load() {
-  const LoadedTorch torch = loaded_torch();
-  check_torch(torch);
-  check_python();
+  shared::Install torch = loaded_torch();
+  add_python(torch);
+  const std::string symbol = own_need("patch.if_imports");
+  shared::check_requirements(TORCHEXT_NEEDS, torch,
+                             has_own_symbol_with(symbol.c_str()) ? symbol : "", mismatch);
+  check_openmp(torch);
   check_helpers();
   check_namespaces(torch);
   if (refusal[0] != '\0') {

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <string>
 
+#include "../shared/notes.h"
+
 namespace {
 
 using Address = ElfW(Addr);
@@ -91,16 +93,12 @@ int find_namespace_note(dl_phdr_info* object, size_t /*size*/, void* text) {
   }
   for (const auto* part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
        ++part) {
-    Address place = object->dlpi_addr + part->p_vaddr;
-    const Address end = part->p_type == PT_NOTE && part->p_align <= 4 ? place + part->p_filesz : 0;
-    while (place + sizeof(ElfW(Nhdr)) <= end) {
-      const auto* note = at_address<const ElfW(Nhdr)>(place);
-      const Address content = place + sizeof *note + ((note->n_namesz + 3) & ~3U);
-      place = content + ((note->n_descsz + 3) & ~3U);
-      if (place <= end && note->n_type == 2 &&
-          std::strcmp(reinterpret_cast<const char*>(note + 1), "TorchExtension") == 0) {
-        static_cast<std::string*>(text)->assign(at_address<const char>(content), note->n_descsz);
-      }
+    const char* segment = at_address<const char>(object->dlpi_addr + part->p_vaddr);
+    const size_t size = part->p_type == PT_NOTE ? part->p_filesz : 0;
+    const shared::Note note =
+        shared::find_note(segment, size, part->p_align, shared::kNamespaceNote);
+    if (note.offset != 0 && note.offset + note.size <= size) {
+      static_cast<std::string*>(text)->assign(segment + note.offset, note.size);
     }
   }
   return 1;

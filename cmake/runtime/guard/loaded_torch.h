@@ -2,40 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <functional>
 #include <stdexcept>
 
+#include "../shared/install.h"
 #include "loaded_object.h"
 
 namespace {
-
-// What cannot be told is empty, or -1.
-struct LoadedTorch {
-  std::string folder, version, cuda;
-  bool has_full_version = false;  // version.h lacks the tag of a nightly
-  bool has_no_cuda = false;
-  int cxx11_abi = -1;
-};
-
-std::string start_of_file(const std::string& path) {
-  std::string text(8192, '\0');
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  text.resize(file == nullptr ? 0 : std::fread(&text[0], 1, text.size(), file));
-  if (file != nullptr) {
-    std::fclose(file);
-  }
-  return text;
-}
-
-// The version that follows `marker`, before any of `stops`.
-std::string version_after(const std::string& text, const char* marker, const char* stops) {
-  const size_t start = text.find_first_of(std::string("0123456789") + stops, text.find(marker));
-  if (start == std::string::npos || std::strchr(stops, text[start]) != nullptr) {
-    return "";
-  }
-  return text.substr(start, text.find_first_of("'\" \r\n", start) - start);
-}
 
 std::string parent(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
@@ -53,38 +26,23 @@ std::string torch_folder(const link_map& c10) {
   return parent(parent(c10.l_name));
 }
 
-LoadedTorch loaded_torch() {
-  LoadedTorch torch;
+shared::Install loaded_torch() {
   const Loaded c10("libc10.so");
   if (c10.object() == nullptr) {
-    return torch;
+    return {};
   }
+  const std::string folder = torch_folder(*c10.object());
+  shared::Install torch = shared::read_install(folder, folder);
   if (c10.symbol("_ZN3c108demangleB5cxx11EPKc") != nullptr) {
     torch.cxx11_abi = 1;
   } else if (c10.symbol("_ZN3c108demangleEPKc") != nullptr) {
     torch.cxx11_abi = 0;
   }
-
-  torch.folder = torch_folder(*c10.object());
-  const std::string module = start_of_file(torch.folder + "/version.py");
-  torch.version = module.empty()
-                      ? version_after(start_of_file(torch.folder + "/build-version"), "", "\n")
-                      : version_after(module, "__version__ =", "\n");
-  torch.has_full_version = !torch.version.empty();
-  for (const char* place : {"/include/torch/headeronly", "/include/torch/csrc/api/include/torch"}) {
-    if (torch.version.empty()) {
-      torch.version = version_after(start_of_file(torch.folder + place + "/version.h"),
-                                    "#define TORCH_VERSION ", "/");
-    }
-  }
-
-  torch.cuda = version_after(module, "cuda =", "\n") + version_after(module, "cuda:", "\n");
-  torch.has_no_cuda = !module.empty() && torch.cuda.empty();
+  // A libtorch has no version.py, but it links the CUDA runtime.
   const Loaded c10_cuda("libc10_cuda.so");
-  if (module.empty() && c10_cuda.object() != nullptr) {
+  if (torch.cuda.empty() && !torch.has_no_cuda && c10_cuda.object() != nullptr) {
     for_each_needed(*c10_cuda.object(), [&torch](const char* name) {
-      torch.cuda +=
-          std::strstr(name, "libcudart") != nullptr ? version_after(name, ".so.", "\n") : "";
+      shared::search(name, "libcudart.*[.]so[.]([0-9.]+)", &torch.cuda);
     });
   }
   return torch;

@@ -16,7 +16,7 @@ _FOLDER = os.path.dirname(os.path.abspath(__file__))
 class _ReroutingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        importlib.import_module("torch_extension_cmake._reroute").reroute(module)
+        importlib.import_module("torch_extension_cmake._front_end.reroute").reroute(module)
 
 
 class _Finder:

@@ -1,0 +1,53 @@
+# The flags that the user gives a target, by whatever route.
+
+# What <library> passes on to its users, if any of that bears on our defaults.
+function(_torchext_interface_flags out library)
+  set(flags "")
+  foreach(name IN ITEMS COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS)
+    _torchext_property(value ${library} INTERFACE_${name})
+    if(value MATCHES "std|-O|optimize|openmp|NDEBUG|CXX11_ABI|arch|code|compress")
+      string(APPEND flags " ${value}")
+    endif()
+  endforeach()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# The flags that <target> gets from what it links, as far as the current folder can see.
+function(_torchext_linked_flags out target)
+  _torchext_link_closure(closure ${target})
+  list(FILTER closure EXCLUDE REGEX "^TorchExtension::")
+  _torchext_select(givers "${closure}" _torchext_interface_flags "")
+  _torchext_recall(flags "flags of ${givers}")
+  if(NOT flags_is_known)
+    foreach(library IN LISTS givers)
+      _torchext_interface_flags(more ${library})
+      string(APPEND flags "${more}")
+    endforeach()
+    set_property(GLOBAL PROPERTY "${flags_key}" "${flags}")
+  endif()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# Sets <out> to the flags and macros that the user gives to <target>'s sources in <language>,
+# separated by spaces. Those that hang on an unknown condition are left out: they still win, by
+# their place on the command line or through the launcher.
+function(_torchext_user_flags out target language)
+  _torchext_folder_variable(build_type ${target} CMAKE_BUILD_TYPE)
+  string(TOUPPER "${build_type}" build_type)
+  _torchext_folder_variable(flags ${target} CMAKE_${language}_FLAGS)
+  _torchext_folder_variable(build_type_flags ${target} CMAKE_${language}_FLAGS_${build_type})
+  get_target_property(folder ${target} BINARY_DIR)
+  get_directory_property(folder_macros DIRECTORY "${folder}" COMPILE_DEFINITIONS)
+  get_directory_property(folder_flags DIRECTORY "${folder}" DEFINITIONS)
+  string(APPEND flags " ${build_type_flags} ${folder_macros} ${folder_flags}")
+  foreach(name IN ITEMS COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_FLAGS COMPILE_OPTIONS)
+    _torchext_property(value ${target} ${name})
+    string(APPEND flags " ${value}")
+  endforeach()
+  _torchext_property(seen_in_folder ${target} _TORCHEXT_LINKED_FLAGS)
+  _torchext_linked_flags(seen_here ${target})
+  string(APPEND flags " ${seen_in_folder} ${seen_here}")
+  _torchext_evaluate(flags "${flags}" ${language} 0)
+  string(REGEX REPLACE ";|SHELL:" " " flags "${flags}")
+  set(${out} " ${flags} " PARENT_SCOPE)
+endfunction()

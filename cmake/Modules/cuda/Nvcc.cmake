@@ -1,0 +1,105 @@
+# Asks one nvcc for its version, and whether it works with the host compiler.
+
+# nvcc finds its parts beside the path that it was called by, so a link to it fails.
+function(_torchext_real_nvcc out nvcc)
+  file(REAL_PATH "${nvcc}" real)
+  if(real MATCHES "/nvcc$")
+    set(nvcc "${real}")
+  endif()
+  set(${out} "${nvcc}" PARENT_SCOPE)
+endfunction()
+
+function(_torchext_nvcc_version out nvcc)
+  execute_process(COMMAND "${nvcc}" --version OUTPUT_VARIABLE banner ERROR_QUIET)
+  string(REGEX MATCH "release [0-9.]+, V([0-9.]+)" unused "${banner}")
+  set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+function(_torchext_host_compiler out)
+  _torchext_setting(host CUDAHOSTCXX)
+  if(CMAKE_CUDA_HOST_COMPILER)
+    set(host "${CMAKE_CUDA_HOST_COMPILER}")
+  elseif(CMAKE_CUDA_COMPILER_LOADED)
+    set(host "") # nvcc's own choice
+  elseif(NOT host)
+    _torchext_cxx_compiler(host)
+  endif()
+  set(${out} "${host}" PARENT_SCOPE)
+endfunction()
+
+# Has <nvcc> build an empty program, and sets <out> to its errors; to nothing if it succeeds.
+# enable_language does the same, but a failure there would stop a project that needs no CUDA.
+function(_torchext_try_nvcc out nvcc version options)
+  set(${out} "" PARENT_SCOPE)
+  _torchext_host_compiler(host)
+  if(CMAKE_CUDA_COMPILER_LOADED OR _TORCHEXT_ENABLED_TOOLKIT STREQUAL "${nvcc}|${version}|${host}")
+    return()
+  endif()
+  _torchext_identification_flags(flags ${version})
+  separate_arguments(flags UNIX_COMMAND "${flags} ${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
+  # NVIDIA's wheels keep their libraries where nvcc does not look.
+  get_filename_component(libraries "${nvcc}/../../lib" ABSOLUTE)
+  _torchext_package_file(source scripts/empty_program.cu)
+  _torchext_scratch_dir(folder nvcc-trial)
+  file(COPY "${source}" DESTINATION "${folder}")
+  execute_process(
+    COMMAND "${nvcc}" ${options} ${flags} "-L${libraries}" empty_program.cu
+    WORKING_DIRECTORY "${folder}"
+    RESULT_VARIABLE status
+    OUTPUT_VARIABLE errors
+    ERROR_VARIABLE errors
+  )
+  file(REMOVE_RECURSE "${folder}")
+  if(NOT status EQUAL 0)
+    set(${out} "${errors}exit status ${status}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets <out> to a finding if <nvcc> cannot be used. The toolkit's headers hold its range
+# of host compilers, so preprocessing an empty file asks the authority itself.
+function(_torchext_judge_toolkit out nvcc version)
+  _torchext_host_compiler(host)
+  set(options "")
+  if(host)
+    list(APPEND options "-ccbin=${host}")
+  endif()
+  if("${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_INIT} $ENV{CUDAFLAGS}" MATCHES "-allow-unsupported-compiler")
+    list(APPEND options -allow-unsupported-compiler)
+  endif()
+  execute_process(
+    COMMAND "${nvcc}" ${options} -E -x cu /dev/null
+    RESULT_VARIABLE status
+    OUTPUT_QUIET
+    ERROR_VARIABLE errors
+  )
+
+  set(finding "")
+  set(failure "")
+  if(errors MATCHES "-- (unsupported [^\n]*)")
+    string(REGEX REPLACE "[ .]*The nvcc flag.*" "" complaint "${CMAKE_MATCH_1}")
+    execute_process(
+      COMMAND "${host}" -dumpversion
+      OUTPUT_VARIABLE host_version
+      OUTPUT_STRIP_TRAILING_WHITESPACE
+      ERROR_QUIET
+    )
+    _torchext_finding(
+      finding
+      host-compiler
+      "nvcc ${version} (${nvcc}) refuses the host compiler ${host}, version ${host_version}: ${complaint}\n"
+      "Pass -DCMAKE_CUDA_HOST_COMPILER=<a compiler in that range>, or use a toolkit that accepts this one."
+    )
+  elseif(NOT status EQUAL 0)
+    set(failure "${errors}exit status ${status}")
+  endif()
+  if(NOT finding AND NOT failure)
+    _torchext_try_nvcc(failure "${nvcc}" ${version} "${options}")
+  endif()
+  if(failure)
+    set(
+      finding
+      "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${failure}\nRepair that toolkit, or name another with CUDAToolkit_ROOT."
+    )
+  endif()
+  set(${out} "${finding}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,1 @@
+"""Reads, pins and merges wheels; see backend.py and `torchext merge`."""

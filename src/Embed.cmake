@@ -1,0 +1,26 @@
+# Writes generated/embedded.h: the templates, the Python that the tool runs, and where the package is.
+
+block()
+  cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
+  file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE "${root}/templates" "${root}/templates/*")
+  list(FILTER paths EXCLUDE REGEX "__pycache__|_cache/")
+  set(files "")
+  foreach(path IN LISTS paths)
+    file(READ "${root}/templates/${path}" text)
+    string(APPEND files "    {\"${path}\", R\"template(${text})template\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/templates/${path}")
+  endforeach()
+  foreach(script IN ITEMS cmake/scripts/describe_interpreter.py src/cli/unpack_wheel.py)
+    cmake_path(GET script STEM name)
+    file(READ "${root}/${script}" ${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/${script}")
+  endforeach()
+
+  # pip records where its copy came from, and deletes the folder that it built in.
+  set(checkout "")
+  if(NOT SKBUILD)
+    set(checkout "${root}")
+  endif()
+  file(RELATIVE_PATH way_to_data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
+  configure_file("${CMAKE_CURRENT_LIST_DIR}/embedded.h.in" generated/embedded.h @ONLY)
+endblock()

@@ -1,0 +1,123 @@
+#include "diagnose/checks/subject.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace torchext {
+namespace {
+
+const std::vector<std::string>& files_of(const std::string& folder) {
+  static std::map<std::string, std::vector<std::string>> folders;
+  const auto [entry, is_new] = folders.try_emplace(folder);
+  if (is_new) {
+    entry->second = files_below(folder, {"__pycache__", "include"});
+  }
+  return entry->second;
+}
+
+// Packages load a library before those that need it, where another would set an RPATH.
+std::string preloaded_by_own_package(const Package& package, std::string_view name) {
+  if (!package.distribution && !is_file(package.folder + "/__init__.py")) {
+    return "";
+  }
+  const auto& files = files_of(package.folder);
+  const auto library = std::find_if(files.begin(), files.end(),
+                                    [name](const auto& path) { return name_of(path) == name; });
+  // The code may fill in a version at the end of the name.
+  const auto stem =
+      before(name, ".").substr(0, before(name, ".").find_last_not_of("0123456789") + 1);
+  const auto names_it = [stem](const std::string& path) {
+    return ends_with(path, ".py") && contains(read_text(path), stem);
+  };
+  return library != files.end() && any_of(files, names_it) ? *library : "";
+}
+
+// Importing the package foo loads its libfoo.so, and packages that build on it rely on that.
+std::string preloaded_by_its_package(const Subject& subject, std::string_view name) {
+  if (!subject.target.python || !subject.package.distribution || !starts_with(name, "lib")) {
+    return "";
+  }
+  const std::string folder =
+      concat({subject.target.python->site_dir, "/", before(name, ".").substr(3)});
+  for (const char* place : {"/", "/lib/"}) {
+    if (std::string path = concat({folder, place, name});
+        folder != subject.package.folder && is_file(path)) {
+      return path;
+    }
+  }
+  return "";
+}
+
+const Library* preloaded_by_package(const Subject& subject, std::string_view name) {
+  const std::string own = preloaded_by_own_package(subject.package, name);
+  return try_library(own.empty() ? preloaded_by_its_package(subject, name) : own);
+}
+
+}  // namespace
+
+Subject examine(const Target& target, const Library& library) {
+  const std::string& machine = target.process.machine();
+  if (library.elf.machine() != machine) {
+    throw BadInput(concat({"built for the CPU ", library.elf.machine(), ", but ",
+                           target.torch.description(), " is for ", machine}));
+  }
+  Subject subject{target, library, read_fingerprint(library.elf), package_of(library.path), {}, {}};
+  subject.load = Process(target.process).load_and_bind(library);
+
+  Process process = target.process;
+  for (const auto& missing : subject.load.missing_libraries) {
+    const Library* found =
+        is_torch_library(missing.name) ? nullptr : preloaded_by_package(subject, missing.name);
+    if (found != nullptr && found->dynamic.soname == missing.name) {
+      process.load(*found, Process::Visibility::kLocal);
+      subject.preloaded.push_back(found);
+    }
+  }
+  if (!subject.preloaded.empty()) {
+    subject.load = process.load_and_bind(library);
+  }
+  return subject;
+}
+
+std::string rebuild(const Subject& subject) {
+  const auto& distribution = subject.package.distribution;
+  if (!distribution || distribution->name.empty()) {
+    return "Rebuild it in this environment";
+  }
+  const std::string name = shell_word(distribution->name);
+  const std::string version(before(subject.target.torch.version, "+"));
+  if (distribution->is_conda) {
+    return concat({"Install the build for this torch (conda install ", name, " ",
+                   shell_word("pytorch=" + version), ")"});
+  }
+  if (starts_with(distribution->torch_specifier, "==")) {
+    // Each of its releases is made for one torch, and may have no source package.
+    return concat({"Install the build for this torch (pip install --upgrade ", name, " ",
+                   shell_word("torch==" + version), ")"});
+  }
+  constexpr const char* kFromSource =
+      "pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary ";
+  return concat({"Rebuild it in this environment (", kFromSource, name, " ", name, ")"});
+}
+
+std::string who(const Subject& subject, const Library* library) {
+  return library->real_path == subject.library.real_path ? "it" : name_of(library->path);
+}
+
+bool imports_torch(const Library& library, bool counts_stable) {
+  const auto imports = library.symbols.imports();
+  return any_of(imports, [counts_stable](const Import& symbol) {
+    return starts_with_any(symbol.name, {"_ZN3c10", "_ZNK3c10", "_ZN2at", "_ZN5torch"}) ||
+           (counts_stable && starts_with(symbol.name, "aoti_torch_"));
+  });
+}
+
+bool uses_torch(const Library& library) {
+  const auto& needed = library.dynamic.needed;
+  return any_of(needed, is_torch_library) || read_fingerprint(library.elf) ||
+         imports_torch(library, /*counts_stable=*/true);
+}
+
+}  // namespace torchext

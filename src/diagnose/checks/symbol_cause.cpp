@@ -1,0 +1,153 @@
+#include "binary/symbol.h"
+#include "diagnose/checks/causes.h"
+
+namespace torchext {
+namespace {
+
+std::string abi_flag(bool abi) {
+  return abi ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0";
+}
+
+// The user of `name` has the string ABI `wanted`, and its provider the other.
+Finding string_abi(bool wanted, const std::string& provider, bool provider_is_torch,
+                   const Circumstances& known) {
+  Finding finding{Code::kCxx11Abi,
+                  concat({known.wanted_by, " is compiled with ", abi_flag(wanted), ", but ",
+                          provider, " with ", wanted ? "0" : "1", "."}),
+                  ""};
+  if (!provider_is_torch && (known.torch == nullptr || known.torch->cxx11_abi == wanted)) {
+    finding.fix = concat(
+        {"Rebuild ", provider, " with -D", abi_flag(wanted), ", or use a torch that has its ABI."});
+  } else if (known.wanted_by == "it") {
+    finding.fix = concat({known.rebuild, ", with -D", abi_flag(!wanted), "."});
+  } else {
+    finding.fix = concat(
+        {"Recompile ", known.wanted_by, " with -D", abi_flag(!wanted),
+         "; in CMake, make it with torch_add_library, or link it to TorchExtension::torch."});
+  }
+  return finding;
+}
+
+Finding underlinked(std::string_view name, Owner owner, const std::optional<NearMatch>& near,
+                    const Circumstances& known) {
+  Finding finding{Code::kUnderlinked,
+                  known.wanted_by + " uses a symbol that nothing linked defines.",
+                  "Add the source file or the library that defines it to the link."};
+  const auto has = [&near](NearMatch::Kind kind) { return near && near->kind == kind; };
+  if (has(NearMatch::Kind::kSame) && near->place == "libtorch_python.so") {
+    finding.fix = "Link libtorch_python.so: pass PYTHON_MODULE, or link TorchExtension::python.";
+  } else if (owner == Owner::kCudaRuntime ||
+             (has(NearMatch::Kind::kSame) && ends_with(near->place, "_cuda.so"))) {
+    finding.fix = "Link the CUDA runtime and torch's CUDA libraries: TorchExtension::cuda.";
+  } else if (has(NearMatch::Kind::kSame)) {
+    finding.fix = "Link " + near->place + ", after the files that use it.";
+  } else if (has(NearMatch::Kind::kOtherLinkage)) {
+    finding.fix = "Declare it extern \"C\" both where it is defined and where it is used.";
+  } else if (has(NearMatch::Kind::kOtherSignature)) {
+    finding.fix = "Make its declaration match its definition.";
+  } else if (owner == Owner::kCudaDriver) {
+    finding.fix = "Link the CUDA driver: CUDA::cuda_driver, or -lcuda.";
+  } else if (is_torchs(owner)) {
+    finding.fix =
+        "Define it; if it is torch's, use another function, since torch does not export this one.";
+  } else if (starts_with(scope_of(name), "cv::")) {
+    finding.fix =
+        "Link OpenCV: find_package(OpenCV), then target_link_libraries with ${OpenCV_LIBS}.";
+  } else if (contains(before(demangle(name), "("), "<")) {
+    finding.fix =
+        "Instantiate the template for these arguments where it is defined, or define it in its "
+        "header.";
+  }
+  return finding;
+}
+
+Finding cuda_symbol(std::string_view name, const std::optional<NearMatch>& near,
+                    const Circumstances& known) {
+  if (near && near->kind == NearMatch::Kind::kSame) {
+    return underlinked(name, Owner::kCudaRuntime, near, known);
+  }
+  return {Code::kCudaVersion,
+          concat({known.wanted_by, " is compiled with a CUDA version whose runtime is not that of ",
+                  torch_in(known), known.torch ? ", CUDA " + known.torch->cuda : "", "."}),
+          known.rebuild + ", with an nvcc of torch's CUDA version."};
+}
+
+Finding torch_symbol(std::string_view name, Owner owner, const std::optional<NearMatch>& near,
+                     const Circumstances& known) {
+  const auto abi = string_abi_of(name);
+  if (abi && (known.torch == nullptr || known.torch->cxx11_abi != *abi)) {
+    return string_abi(*abi, torch_in(known), true, known);
+  }
+  if (known.built_for_this_torch || (near && near->kind == NearMatch::Kind::kSame)) {
+    return underlinked(name, owner, near, known);
+  }
+  return {Code::kTorchVersion,
+          concat({known.wanted_by, " is built for another torch than ",
+                  known.torch ? torch_in(known) : "the one that loads it", "."}),
+          known.wanted_by == "it" ? known.rebuild + ", or install the torch that it was built for."
+                                  : "Rebuild " + known.wanted_by + " against this torch."};
+}
+
+Finding symbol_cause(std::string_view name, const std::optional<NearMatch>& near,
+                     const Circumstances& known) {
+  const Owner owner = owner_of(name);
+  if (near && near->kind == NearMatch::Kind::kOtherAbi && owner != Owner::kStandardLibrary) {
+    const bool is_torch = is_torch_library(near->place);
+    const std::string provider = is_torch ? torch_in(known) : near->place;
+    if (contains(readable(name) + readable(near->name), "std::__1::")) {
+      return {Code::kCxx11Abi,
+              concat({"one of ", known.wanted_by, " and ", provider, " is compiled for libc++."}),
+              "Recompile it without -stdlib=libc++: torch uses libstdc++."};
+    }
+    return string_abi(shows_new_string_abi(name), provider, is_torch, known);
+  }
+  if ((owner == Owner::kCudaRuntime || owner == Owner::kTorchCuda) && known.torch != nullptr &&
+      known.torch->cuda.empty()) {
+    return {Code::kCudaMissing,
+            concat({known.wanted_by, " uses CUDA, but ", torch_in(known), " is built without it."}),
+            known.rebuild + " without CUDA, or install a CUDA build of torch."};
+  }
+  switch (owner) {
+    case Owner::kTorch:
+    case Owner::kTorchCuda:
+    case Owner::kTorchPython:
+      return torch_symbol(name, owner, near, known);
+    case Owner::kCudaRuntime:
+      return cuda_symbol(name, near, known);
+    case Owner::kPython:
+      return {
+          Code::kPythonAbi,
+          known.wanted_by + " uses a symbol of Python's that the loading process does not have.",
+          known.rebuild + ", with the headers of the Python that will load it."};
+    case Owner::kStandardLibrary:
+      if (!known.built_for_this_torch && !contains(demangle(name), "std::__1::")) {
+        return {Code::kLibstdcxx, known.wanted_by + " needs a newer libstdc++ than the one loaded.",
+                known.rebuild + ", or update libstdc++ (conda install -c conda-forge libstdcxx)."};
+      }
+      break;
+    default:
+      // Other people's libraries have had the new ABI since GCC 5.
+      if (known.torch == nullptr && string_abi_of(name) == false) {
+        return string_abi(false, "the library that defines the symbol", false, known);
+      }
+  }
+  return underlinked(name, owner, near, known);
+}
+
+}  // namespace
+
+std::string torch_in(const Circumstances& known) {
+  return known.torch == nullptr ? "the torch that loads it" : known.torch->description();
+}
+
+Finding cause_of_missing_symbol(std::string_view name, const std::optional<NearMatch>& near,
+                                const Circumstances& known) {
+  Finding finding = symbol_cause(name, near, known);
+  finding.evidence.push_back(concat({known.wanted_by, " needs ", readable(name)}));
+  if (near) {
+    finding.evidence.push_back(concat({near->place, " has ", readable(near->name)}));
+  }
+  return finding;
+}
+
+}  // namespace torchext

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <set>
+#include <tuple>
+
+#include "diagnose/explain/scanner.h"
+#include "diagnose/finding.h"
+
+namespace torchext {
+
+// Something that a log says is missing. Its cause depends on the install.
+struct Clue {
+  enum class Kind { kSymbolAtLoad, kSymbolAtLink, kLibrary, kVersion, kOperator };
+
+  Kind kind;
+  std::string name;
+  std::string file = {};      // what wants it, if the log says
+  std::string provider = {};  // what lacks the version
+};
+
+// Reads a log in pieces of any size.
+class LogReader {
+ public:
+  LogReader();
+  LogReader(const LogReader&) = delete;
+  LogReader& operator=(const LogReader&) = delete;
+
+  void feed(std::string_view raw) { scanner_.feed(raw); }
+  void finish() { scanner_.finish(); }
+
+  const std::vector<Clue>& clues() const { return clues_; }
+  // From the errors whose wording alone gives their cause.
+  const Findings& findings() const { return findings_; }
+
+ private:
+  struct Rule {
+    std::string_view phrase;
+    std::function<bool(const Match&)> take;  // returns whether the match told something new
+    std::size_t taken = 0;
+  };
+
+  std::vector<std::string_view> make_rules();
+  void on_match(std::size_t rule, const Match& match);
+  bool add(Clue clue);
+
+  std::vector<Rule> rules_;
+  std::vector<std::string> code_tags_;
+  std::set<std::size_t> seen_;
+  std::set<std::tuple<Clue::Kind, std::string, std::string>> known_;
+  std::vector<Clue> clues_;
+  Findings findings_;
+  LogScanner scanner_;
+};
+
+}  // namespace torchext

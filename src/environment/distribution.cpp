@@ -1,0 +1,140 @@
+#include "environment/distribution.h"
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace torchext {
+namespace {
+
+Distribution read_metadata(const std::string& text) {
+  Distribution distribution;
+  for (const auto line : split(before(text, "\n\n"), "\r\n")) {
+    std::string value;
+    for (const auto piece : split(line.substr(line.find(':') + 1), " ()")) {
+      value += piece;
+    }
+    if (starts_with(line, "Name:")) {
+      distribution.name = value;
+    } else if (starts_with(line, "Requires-Dist:") && !contains(value, ";") &&
+               starts_with_any(value, {"torch=", "torch<", "torch>", "torch~", "torch!"})) {
+      distribution.torch_specifier += (distribution.torch_specifier.empty() ? "" : ",") +
+                                      value.substr(std::string_view("torch").size());
+    }
+  }
+  return distribution;
+}
+
+using Libraries = std::map<std::string, Distribution>;
+
+// conda's recipes pin the torch that they built with, where a wheel's metadata often does not.
+void add_conda_package(const std::string& record, Libraries& libraries) {
+  if (!contains(read_text(record, 16384), "\"pytorch ")) {
+    return;
+  }
+  const auto package =
+      nlohmann::json::parse(read_text(record), nullptr, /*allow_exceptions=*/false);
+  if (!package.is_object()) {
+    return;
+  }
+  Distribution distribution{package.value("name", ""), "", /*is_conda=*/true};
+  for (const auto& need : package.value("depends", std::vector<std::string>())) {
+    if (const auto words = split(need, " ");
+        words.size() > 1 && words[0] == "pytorch" && words[1] != "*") {
+      distribution.torch_specifier += concat({distribution.torch_specifier.empty() ? "" : ",",
+                                              is_digit(words[1][0]) ? "==" : "", words[1]});
+    }
+  }
+  for (const auto& path : package.value("files", std::vector<std::string>())) {
+    if (contains(path, "/site-packages/") && contains(path, ".so")) {
+      libraries.emplace(after_last(path, "/site-packages/"), distribution);
+    }
+  }
+}
+
+// The distribution of each library that is installed in `site`, by relative path.
+const Libraries& libraries_installed_in(const std::string& site) {
+  static std::map<std::string, Libraries> sites;
+  const auto [entry, is_new] = sites.try_emplace(site);
+  if (is_new && ends_with(site, "/site-packages")) {
+    for (const auto& record : matching_paths(site, "../../../conda-meta/*.json")) {
+      add_conda_package(record, entry->second);
+    }
+  }
+  for (const auto& record :
+       is_new ? matching_paths(site, "*.dist-info/RECORD") : std::vector<std::string>()) {
+    const std::string text = read_text(record);
+    if (!contains(text, ".so")) {
+      continue;
+    }
+    const auto distribution = read_metadata(read_text(folder_of(record) + "/METADATA"));
+    for (const auto line : split(text, "\r\n")) {
+      if (const auto path = before(line, ","); contains(path, ".so")) {
+        entry->second.emplace(path, distribution);
+      }
+    }
+  }
+  return entry->second;
+}
+
+bool clause_accepts(std::string_view clause, const Release& torch) {
+  const auto comparison = clause.substr(0, clause.find_first_of("0123456789"));
+  const auto version = clause.substr(comparison.size());
+  const Release bound = release_of(version);
+  const auto numbers = split(version, ".");
+  const bool has_minor = numbers.size() > 1 && is_digit(numbers[1][0]);
+  const bool has_patch = has_minor && numbers.size() > 2;
+  const bool is_same = has_minor ? torch == bound : torch.first == bound.first;
+  if (starts_with(comparison, "==") || (comparison == "~=" && has_patch)) {
+    return is_same;
+  }
+  if (comparison == "!=" && !numbers.empty()) {
+    // !=2.8.* rules out a whole release. !=2.8.0 leaves its other patches, which share its ABI.
+    return !(is_same && numbers.back() == "*" && numbers.size() <= 3);
+  }
+  if (comparison == "<" && !(has_patch && release_of(numbers[2]).first > 0)) {
+    return torch < bound;
+  }
+  if (starts_with(comparison, "<")) {
+    return torch <= bound;
+  }
+  return torch >= bound;
+}
+
+}  // namespace
+
+bool Distribution::accepts(const Release& torch) const {
+  const auto clauses = split(torch_specifier, ",");
+  return all_of(clauses,
+                [&torch](std::string_view clause) { return clause_accepts(clause, torch); });
+}
+
+Package package_of(const std::string& path) {
+  Package package{folder_of(path), std::nullopt};
+  for (std::string below = path, folder = folder_of(path); folder != below;
+       below = folder, folder = folder_of(folder)) {
+    const auto& libraries = libraries_installed_in(folder);
+    if (const auto found = libraries.find(path.substr(folder.size() + 1));
+        found != libraries.end()) {
+      package = {below, found->second};
+      // A package with a build for each torch keeps them in folders such as torch-2.7.
+      const auto build =
+          before(after_last(std::string_view(path).substr(below.size()), "/torch-"), "/");
+      if (build == to_string(release_of(build))) {
+        package.distribution->torch_specifier = concat({"==", build, ".*"});
+      }
+      return package;
+    }
+    if (ends_with(folder, "-packages")) {
+      return {below, std::nullopt};
+    }
+    if (is_file(folder + "/__init__.py")) {
+      package.folder = folder;
+    }
+  }
+  return package;
+}
+
+}  // namespace torchext

@@ -1,0 +1,82 @@
+#include "environment/loader/search_path.h"
+
+#include <dlfcn.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/variables.h"
+
+namespace torchext {
+namespace {
+
+using Cache = std::multimap<std::string, std::string, std::less<>>;
+
+// glibc's format: a 48-byte header, then 24-byte entries that point at a name and a path.
+Cache read_cache() {
+  const std::string file = read_text("/etc/ld.so.cache");
+  const Bytes cache = Bytes(file).substr(std::min(file.find("glibc-ld.so.cache1.1"), file.size()));
+  const auto number = [cache](std::uint64_t offset) {
+    return read<std::uint32_t>(cache, offset, "/etc/ld.so.cache");
+  };
+  Cache paths;
+  for (std::uint64_t index = 0; !cache.empty() && index < number(20); ++index) {
+    const std::uint64_t entry = 48 + index * 24;
+    paths.emplace(string_at(cache, number(entry + 4)), string_at(cache, number(entry + 8)));
+  }
+  return paths;
+}
+
+// They are compiled into the dynamic loader, so ask this program's.
+std::vector<std::string> default_folders() {
+  void* self = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo size{};
+  dlinfo(self, RTLD_DI_SERINFOSIZE, &size);
+  std::vector<Dl_serinfo> buffer(size.dls_size / sizeof size + 1, size);
+  dlinfo(self, RTLD_DI_SERINFO, buffer.data());
+  const Dl_serpath* entries = buffer.front().dls_serpath;
+  std::vector<std::string> folders;
+  for (unsigned index = 0; index < size.dls_cnt; ++index) {
+    folders.emplace_back(entries[index].dls_name);
+  }
+  return folders;
+}
+
+}  // namespace
+
+std::string expand_origin(std::string_view text, const std::string& owner) {
+  return replace_all(replace_all(text, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", folder_of(owner));
+}
+
+std::vector<std::string> own_search_folders(const Library& library) {
+  std::vector<std::string> folders;
+  for (const auto entry : split(library.dynamic.search_path, ":")) {
+    // `import` opens a link as it is, and torch.ops.load_library resolves it first.
+    for (const auto* path : {&library.path, &library.real_path}) {
+      const std::string folder = expand_origin(entry, *path);
+      if (folders.empty() || folders.back() != folder) {
+        folders.push_back(folder);
+      }
+    }
+  }
+  return folders;
+}
+
+std::vector<std::string> environment_search_folders() {
+  const auto folders = split(environment_variable("LD_LIBRARY_PATH"), ":;");
+  return {folders.begin(), folders.end()};
+}
+
+std::vector<std::string> system_candidates(std::string_view name) {
+  static const Cache cache = read_cache();
+  static const std::vector<std::string> folders = default_folders();
+  std::vector<std::string> paths;
+  for (auto [entry, end] = cache.equal_range(name); entry != end; ++entry) {
+    paths.push_back(entry->second);
+  }
+  for (const auto& folder : folders) {
+    paths.push_back(concat({folder, "/", name}));
+  }
+  return paths;
+}
+
+}  // namespace torchext
