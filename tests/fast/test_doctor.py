@@ -188,3 +188,23 @@ def test_a_wheel_that_is_too_large_or_damaged_is_refused(torch, tmp_path):
         assert cause in run(
             TORCHEXT, "doctor", tmp_path / f"{name}.whl", "--python", torch.python, status=2
         )
+
+
+@pytest.mark.parametrize(
+    ("specifiers", "fits"),
+    [
+        ([">=2.7,!=2.11.*"], False),
+        (["!=2.11.*"], False),
+        (["!=2.*"], False),
+        (["!=2.10.*,!=2.1.*"], True),
+        (["!=2.11.1"], True),
+        (["<2.11", ">=2.1"], False),
+        (["~=2.11.0"], True),
+    ],
+)
+def test_a_packages_metadata_may_rule_out_this_torch(torch, specifiers, fits):
+    library = extension(torch, torch.site / "pkg/_C.so", NEW_ABI)
+    needs = "".join(f"Requires-Dist: torch{specifier}\n" for specifier in specifiers)
+    write(torch.site / "pkg-1.dist-info/METADATA", f"Name: pkg\n{needs}")
+    write(torch.site / "pkg-1.dist-info/RECORD", "pkg/_C.so,,\n")
+    assert codes(doctor(library, "--python", torch.python)) == ([] if fits else ["torch-version"])

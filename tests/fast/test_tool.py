@@ -1,10 +1,13 @@
 """The command line of torchext."""
 
 import os
+import pty
+import re
+import subprocess
 
 import pytest
 
-from support import ROOT, TORCHEXT, inspect, run
+from support import ROOT, TORCHEXT, inspect, run, write
 from support.binaries import library_with_note
 
 
@@ -64,7 +67,14 @@ def test_unreadable_files_are_refused_by_name(tmp_path):
     ("arguments", "cause"),
     [
         ([], "give a command"),
-        (["inspekt"], 'unknown command "inspekt"'),
+        (["inspekt"], 'unknown command "inspekt". Did you mean "inspect"?'),
+        (["Docter"], 'Did you mean "doctor"?'),
+        (["exp"], 'Did you mean "explain"?'),
+        (["lunch"], 'unknown command "lunch". See torchext --help.'),
+        (["inspect", "a", "--gpu", "9.0"], "inspect does not take --gpu"),
+        (["doctor", "--python"], "doctor needs a value for --python"),
+        (["doctor", "--python", ""], "--python is empty"),
+        (["merge", "a.whl", "b.whl"], "merge takes -o DIR"),
         (["inspect"], "inspect takes one file"),
         (["inspect", "a", "--yaml"], "--yaml"),
         (["check-kernels", "a"], "is not a compute capability"),
@@ -72,7 +82,8 @@ def test_unreadable_files_are_refused_by_name(tmp_path):
         (["doctor", "--python", "a", "--torch", "b"], "doctor takes"),
         (["doctor", "--python", "/no/python"], "/no/python does not run as Python"),
         (["doctor", "--torch", "/no"], "/no: there is no torch here"),
-        (["explain", "log.txt"], "the log on standard input"),
+        (["explain", "log.txt"], "log.txt: No such file"),
+        (["explain", "/"], "/: Is a directory"),
     ],
 )
 def test_bad_usage_exits_with_2(arguments, cause):
@@ -82,3 +93,52 @@ def test_bad_usage_exits_with_2(arguments, cause):
 def test_version_is_the_newest_in_the_changelog():
     version = run(TORCHEXT, "--version").split()[1]
     assert (ROOT / "CHANGELOG.md").read_text().split("\n## ")[1].startswith(version)
+
+
+COMMANDS = ["new", "doctor", "explain", "inspect", "merge", "run"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_of_its_own_with_an_example(command):
+    text = run(TORCHEXT, command, "--help")
+    assert text.startswith(f"usage: torchext {command} ")
+    assert re.search(f"^example: .*torchext {command}", text, re.M)
+    assert set(re.findall(r"torchext (\w+)", text)) == {command}
+    assert text == run(TORCHEXT, "help", command) == run(TORCHEXT, command, "-h")
+
+
+def test_the_overview_lists_the_commands_that_people_run():
+    assert re.findall(r"^  (\w+)", run(TORCHEXT, "--help"), re.M) == COMMANDS
+
+
+NO_OPERATOR = "RuntimeError: No such operator myops::muladd"
+
+
+def test_explain_reads_files_as_it_reads_its_input(tmp_path):
+    first = write(tmp_path / "a lög.txt", NO_OPERATOR)
+    second = "libc.so.6: version `GLIBC_2.38' not found (required by /opt/_C.so)"
+    expected = run(TORCHEXT, "explain", stdin=f"{NO_OPERATOR}\n{second}", status=1)
+    assert "[ops-missing]" in expected and "[glibc]" in expected
+    assert run(TORCHEXT, "explain", first, write(tmp_path / "b", second), status=1) == expected
+    assert run(TORCHEXT, "explain", first, "-", stdin=second, status=1) == expected
+
+
+@pytest.mark.parametrize(
+    ("env", "options", "has_colour"),
+    [
+        ({}, [], True),
+        ({"NO_COLOR": ""}, [], True),
+        ({"NO_COLOR": "1"}, [], False),
+        ({"TERM": "dumb"}, [], False),
+        ({}, ["--json"], False),
+    ],
+)
+def test_findings_have_colour_only_on_a_terminal(tmp_path, env, options, has_colour):
+    command = [TORCHEXT, "explain", write(tmp_path / "log", NO_OPERATOR), *options]
+    assert "\x1b" not in run(*command, env=env, status=1)
+    screen, terminal = pty.openpty()
+    subprocess.run(command, stdout=terminal, env={"TERM": "xterm", **env})
+    shown = os.read(screen, 4096).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert "ops-missing" in shown and ("\x1b[" in shown) == has_colour

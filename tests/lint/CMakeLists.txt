@@ -15,12 +15,11 @@ file(
   "${root}/tests/*.cpp"
 )
 torch_add_extension(everything PYTHON_MODULE NO_TESTS SOURCES ${sources})
-configure_file("${root}/src/python/scripts.h.in" generated/python/scripts.h @ONLY)
 include(GNUInstallDirs)
-include("${root}/src/project/Embed.cmake")
+include("${root}/src/Embed.cmake")
 target_include_directories(
   everything
-  PRIVATE "${root}/src" "${root}/templates/ops/csrc" "${PROJECT_BINARY_DIR}/generated"
+  PRIVATE "${root}/src" "${root}/cmake/runtime" "${root}/templates/ops/csrc" "${PROJECT_BINARY_DIR}/generated"
 )
 target_compile_definitions(
   everything

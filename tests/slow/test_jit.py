@@ -210,14 +210,14 @@ def test_what_is_taken_over_from_torchs_ways(python, tmp_path):
         "-Wl,--whole-archive,static/x.a": [f"-Wl,--whole-archive,{tmp_path}/static/x.a"],
         "--cudart static": ["--cudart", "static"],
     }
-    code = f"""from torch_extension_cmake import _jit, _target, _torchs_cuda
+    code = f"""from torch_extension_cmake._front_end import jit, target, torchs_cuda
 from torch.utils.cpp_extension import COMMON_NVCC_FLAGS
 COMMON_NVCC_FLAGS.remove("-D__CUDA_NO_HALF_OPERATORS__")
 torch.cuda.device_count = lambda: 3
 torch.cuda.get_device_capability = [(8, 6), (12, 1), (8, 6)].__getitem__
 torch.cuda.get_arch_list = lambda: ["sm_80", "sm_90a", "compute_120"]
-kernels = _target.Target("k", "ops", ["k.cu"], {{"CUDA": []}}, [])
-print(json.dumps([[_jit._flags([flag]) for flag in {list(flags)}], _torchs_cuda.edits_to_common_nvcc_flags(), _torchs_cuda.settings_for_visible_gpus([kernels])]))"""
+kernels = target.Target("k", "ops", ["k.cu"], {{"CUDA": []}}, [])
+print(json.dumps([[jit._flags([flag]) for flag in {list(flags)}], torchs_cuda.edits_to_common_nvcc_flags(), torchs_cuda.settings_for_visible_gpus([kernels])]))"""
     assert json.loads(python(code).splitlines()[-1]) == [
         list(flags.values()),
         ["-U__CUDA_NO_HALF_OPERATORS__"],

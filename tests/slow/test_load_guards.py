@@ -83,11 +83,14 @@ def guarded_library(tmp_path_factory):
     @functools.cache
     def build(note):
         folder = tmp_path_factory.mktemp("guarded")
-        script = f"""include("{ROOT}/cmake/Modules/Fingerprint.cmake")
-        _torchext_guard_macros(macros [[{note}]])
-        message("${{macros}}")"""
-        macros = run("cmake", "-P", write(folder / "macros.cmake", script))
-        source = f"""{macros}#define TORCHEXT_NAME "e"
+        requires = json.loads(note)["requires"]
+        needs = ""
+        for key, entry in requires.items():
+            for inner, value in entry.items() if isinstance(entry, dict) else [("", entry)]:
+                needs += f" {key}.{inner}".rstrip(".") + "=" + json.dumps(value).strip('"')
+        source = f"""#define TORCHEXT_NAME "e"
+        #define TORCHEXT_BUILT_FOR ""
+        #define TORCHEXT_NEEDS "{needs}"
         #include "{ROOT}/tests/sources/announce.cpp"
         #include "{ROOT}/cmake/runtime/guard/load_guard.h"
         """

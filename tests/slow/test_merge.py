@@ -128,9 +128,7 @@ def test_pip_refuses_a_wheel_for_another_torch(shop):
     ],
 )
 def test_specifiers(shop, entries, specifier):
-    code = (
-        f"from torch_extension_cmake._wheel import *; print(torch_specifier({json.dumps(entries)}))"
-    )
+    code = f"from torch_extension_cmake._wheels.wheel import *; print(torch_specifier({json.dumps(entries)}))"
     assert shop.user.run(code).strip() == specifier
 
 

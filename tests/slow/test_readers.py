@@ -28,7 +28,7 @@ def build():
         "--build",
         BUILD,
         "--target",
-        "readers_test",
+        "unit_tests",
         "fuzz_elf",
         "fuzz_fatbin",
         "fuzz_log",

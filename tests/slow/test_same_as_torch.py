@@ -189,7 +189,7 @@ def test_the_compiler_may_have_a_launcher_and_torchs_cache_is_used(user, tmp_pat
         )
 
     through_ccache = f"-- {shutil.which('ccache')} /"
-    as_version = "torch.__version__ = type(torch.__version__)('%s')\nfrom torch_extension_cmake import _jit; _jit.load_result = lambda *given: given"
+    as_version = "torch.__version__ = type(torch.__version__)('%s')\nfrom torch_extension_cmake._front_end import jit; jit.load_result = lambda *given: given"
     assert through_ccache in output(CXX="ccache g++ -DFROM_CXX", TORCH_NO_COMPILER_WRAPPER=1)
     assert through_ccache in output(as_version % "2.14.0")
     assert through_ccache not in output(as_version % "2.14.0", TORCH_NO_COMPILER_WRAPPER=1)

@@ -8,39 +8,21 @@ from support import ROOT, TORCHEXT, run, write
 from support.lean_comparison import compare
 from support.proof import commands_for, differences, module_of
 
-MAIN = """int main(int argc, char** argv) {
-  const torchext::Words words(argv + 2, argv + argc);
-  return argv[1][0] == 'h' ? torchext::run_host_compiler(words) : torchext::launch(torchext::CompileCommand(words));
-}
-"""
-
 
 @pytest.fixture(scope="module")
 def weakened(tmp_path_factory):
     """A tool that forgets that the user's calls find functions by their arguments."""
-    folder = shutil.copytree(ROOT / "src", tmp_path_factory.mktemp("weakened") / "src")
-    rule = folder / "lean/reach.cpp"
+    folder = tmp_path_factory.mktemp("weakened")
+    for part in ["src", "cmake", "templates"]:
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copy(ROOT / "CMakeLists.txt", folder)
+    rule = folder / "src/compile/lean/reach.cpp"
     test = "&& !is_hidden &&"
     assert rule.read_text().count(test) == 1
-    write(
-        rule, rule.read_text().replace(test, f"{test} viewpoint.unit->origin != Origin::kUser &&")
-    )
-    parts = [
-        path
-        for name in ["bytes", "text", "system", "lean", "launcher"]
-        for path in sorted((folder / name).glob("*.cpp"))
-    ]
-    write(folder / "main.cpp", "".join(f'#include "{path}"\n' for path in parts) + MAIN)
-    run(
-        "c++",
-        "-std=c++17",
-        '-DTORCHEXT_VERSION="0"',
-        f"-I{folder}",
-        folder / "main.cpp",
-        "-o",
-        folder / "weakened",
-    )
-    return folder / "weakened"
+    write(rule, rule.read_text().replace(test, f"{test} context.unit->origin != Origin::kUser &&"))
+    run("cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja")
+    run("cmake", "--build", folder / "build")
+    return folder / "build/torchext"
 
 
 def test_the_comparison_finds_a_difference_only_under_a_weakened_rule(

@@ -21,18 +21,26 @@ COUNT_RUNNING = (
 )
 
 
-def most_at_once(tmp_path, env=None):
+def most_at_once(tmp_path, cores, env=None):
+    """Of six compiles that may use so many cores, however many the machine has."""
     compiler = write(tmp_path / "compiler", COUNT_RUNNING, executable=True)
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+
+    def compile_one(name):
+        os.sched_setaffinity(0, allowed)  # for this thread, and the processes that it starts
+        return int(launch(tmp_path, compiler, name, env))
+
     with concurrent.futures.ThreadPoolExecutor(6) as pool:
-        return max(pool.map(lambda name: int(launch(tmp_path, compiler, name, env)), "abcdef"))
+        return max(pool.map(compile_one, "abcdef"))
 
 
 def test_compiles_share_the_cores_and_the_memory(tmp_path):
-    assert most_at_once(tmp_path) <= len(os.sched_getaffinity(0))
-    assert most_at_once(tmp_path, {"MAX_JOBS": 1}) == 1
+    assert most_at_once(tmp_path, cores=1) == 1
+    assert most_at_once(tmp_path, cores=2) <= 2
+    assert most_at_once(tmp_path, cores=2, env={"MAX_JOBS": 1}) == 1
     for name in "abcdef":
         write(tmp_path / f"{name}.o.history", "9000000 0")
-    assert most_at_once(tmp_path) == 1
+    assert most_at_once(tmp_path, cores=2) == 1
 
 
 def test_a_killed_compiler_gets_one_more_try(tmp_path):

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
-add_executable(readers_test readers_test.cpp machine_test.cpp)
-target_link_libraries(readers_test PRIVATE torchext_core GTest::gtest_main -fsanitize=fuzzer-no-link)
-add_test(NAME readers COMMAND readers_test)
+file(GLOB tests CONFIGURE_DEPENDS *.cpp)
+add_executable(unit_tests ${tests})
+target_link_libraries(unit_tests PRIVATE torchext_core GTest::gtest_main -fsanitize=fuzzer-no-link)
+add_test(NAME unit COMMAND unit_tests)

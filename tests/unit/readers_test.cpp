@@ -80,7 +80,7 @@ TEST(Elf, DamageIsReadOrRefused) {
   EXPECT_FALSE(ElfFile(self.bytes()).section(".text").empty());
   const auto read_all = [](Bytes bytes) {
     const ElfFile elf(bytes);
-    elf.note("TorchExtension", 1);
+    elf.note(1);
     elf.dynamic_section();
     elf.section(".nv_fatbin");
   };
