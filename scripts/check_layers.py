@@ -96,10 +96,12 @@ def function_faults(name: str, text: str, facts: set[str]) -> Iterator[str]:
     # is an argument of a command other than a condition.
     commands = re.sub(r'"(\\.|[^"\\])*"|\$\{\w*\}', " ", text)
     own = set(re.findall(r"\w+", re.sub(r"\b(else)?if\([^)]*\)|\b\w+\(", " ", commands)))
-    read = set(re.findall(r"\$\{([a-z]\w*)\}", text)) | (set(re.findall(r"\w+", commands)) & facts)
+    read = set(re.findall(r"\$\{([a-z][a-z0-9_]*)\}", text) + re.findall(r"\barg_\w+", text)) | (
+        set(re.findall(r"\w+", commands)) & facts
+    )
     for variable in sorted(read - own):
         prefixes = [variable[:end] for end in range(len(variable)) if variable[end] == "_"]
-        if variable in facts or (own.isdisjoint(prefixes) and not re.search("[A-Z]", variable)):
+        if variable in facts or (own.isdisjoint(prefixes)):
             yield f"{name} reads {variable}, which it neither sets nor gets"
 
 

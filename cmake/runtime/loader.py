@@ -184,8 +184,10 @@ def _unknown_parts(fingerprint: Any) -> Iterator[str]:
     if fingerprint.get("format", 1) != 1:
         yield f"format {fingerprint['format']}"
     for key, value in fingerprint.get("requires", {}).items():
-        names = [f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key]
-        yield from (f"the requirement {one}" for one in names if one not in _REQUIREMENTS.split())
+        names = [f"{key}.{inner}" for inner in value] if isinstance(value, dict) else []
+        yield from (
+            f"the requirement {one}" for one in names or [key] if one not in _REQUIREMENTS.split()
+        )
 
 
 def _read_notes_or_refuse(path: str) -> tuple[Any, list[str]]:

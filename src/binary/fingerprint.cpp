@@ -33,7 +33,7 @@ json::object_t requirements_of(const json& fingerprint) {
     for (auto inner = value.begin(); value.is_object() && inner != value.end(); ++inner) {
       flat[key + "." + inner.key()] = *inner;
     }
-    if (!value.is_object()) {
+    if (!value.is_object() || value.empty()) {
       flat[key] = value;
     }
   }

@@ -99,7 +99,11 @@ int run_command(const Command& command, int argc, char** argv) {
       return print_help(command);
     }
     if (known == options.end()) {
-      refuse(concat({key == ':' ? "needs a value for " : "does not take ", argv[optind - 1]}));
+      const int letter = key == 'o' ? key : optopt;
+      const std::string given = letter > 0 && letter < 256
+                                    ? std::string{'-', static_cast<char>(letter)}
+                                    : argv[optind - 1];
+      refuse((key == ':' ? "needs a value for " : "does not take ") + given);
     }
     // An unset shell variable must not pass for the default. Builds do pass empty values.
     if (optarg != nullptr && *optarg == '\0' && !command.example.empty()) {
@@ -119,6 +123,14 @@ int run_command(const Command& command, int argc, char** argv) {
 }
 
 int run_tool(int argc, char** argv) {
+  // Options may stand before the command.
+  for (int place = 2;
+       place < argc && argv[1][0] == '-' && !starts_with_any(argv[1], {"-h", "--help"}); ++place) {
+    if (std::any_of(std::begin(kCommands), std::end(kCommands),
+                    [&](const Command* one) { return one->name() == argv[place]; })) {
+      std::rotate(argv + 1, argv + place, argv + place + 1);
+    }
+  }
   const std::string first =
       argc > 1 ? argv[1] : throw BadInput("give a command. See torchext --help.");
   if (first == "--help" || first == "-h" || first == "help") {

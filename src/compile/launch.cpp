@@ -30,8 +30,8 @@ History read_history(const std::string& path) {
   return history;
 }
 
-// Only a compiler's driver reports that, and its lines start with its name, never with a place in
-// the source.
+// Whether this is the driver's report that the compiler was killed. A driver's lines start with its
+// name, never with a place in the source.
 bool is_kill_report(std::string_view line) {
   const auto speaker = before(line, ": ");
   const bool is_from_driver = speaker.size() < line.size() && !starts_with(line, " ") &&

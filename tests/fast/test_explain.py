@@ -111,7 +111,8 @@ def test_the_manual_quotes_errors_of_each_code():
     sections = re.findall(
         r"^## `(.*)`\n\n```text\n([^\0]*?)\n```", (ROOT / "docs/errors.md").read_text(), re.M
     )
-    assert len(sections) == 19
+    known = re.findall(r'X\(k\w+, "(.*)"\)', (ROOT / "src/diagnose/finding.h").read_text())
+    assert sorted(code for code, _ in sections) == sorted(known)
     for code, quotes in sections:
         for line in quotes.splitlines():
             assert codes(explain(line)) == [code], line

@@ -12,6 +12,8 @@ REFUSALS = {
     "torch_add_extension(e SOURCES plain.cpp STABLE_ABI 2.12)": "Give a version from 2.9 to 2.11",
     "torch_add_library(l SOURCES plain.cpp STABLE_ABI 2.8)": "l [stable-abi]: STABLE_ABI is 2.8",
     "torch_add_extension(e SOURCES plain.cpp CUDA_DEFINITIONS A CUDA_SRCS a.cu)": "listed as a macro",
+    'torch_add_library(l "SHARED;SOURCES;plain.cpp")': "unknown keyword",
+    'torch_add_extension(e SOURCES plain.cpp DESTINATION "" pkg)': "DESTINATION needs a value",
     "torch_add_extension(e SOURCES)": "SOURCES needs at least one file",
     "torch_add_extension(e SOURCES plain.cpp DESTINATION)": "DESTINATION needs a value",
     'torch_add_extension(e DESTINATION "" SOURCES plain.cpp)': "DESTINATION needs a value",

@@ -27,6 +27,7 @@ FAULTS = [
     (PROBE, function("set(result 1 PARENT_SCOPE)"), "sets its caller's result"),
     (PROBE, function("return(PROPAGATE ${out} result)"), "sets its caller's result"),
     (PROBE, function('message("${from_above}")'), "reads from_above"),
+    (PROBE, function("if(arg_SOURCES)\n  endif()"), "reads arg_SOURCES"),
     (PROBE, function("if(torch_cuda_version)\n  endif()"), "reads torch_cuda_version"),
     ("src/binary/symbol.cpp", '#include "diagnose/finding.h"', "upward use: binary/symbol -> diagnose/finding"),
     ("src/base/text.cpp", '#include "../cli/command.h"', "upward use: base/text -> cli/command"),

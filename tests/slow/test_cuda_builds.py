@@ -116,3 +116,9 @@ def test_inspect_reads_compressed_code_that_others_built(tmp_path):
 
 def test_a_launch_without_code_for_the_gpu_raises(cuda_torch, cuda_project):
     check_with_failing_runtime(cuda_torch, cuda_project, NVCC)
+
+
+def test_the_launch_guard_builds_under_strict_warnings(cuda_project):
+    flags = "-Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Werror"
+    cuda_project.write("torch_add_extension(e SOURCES kernel.cu CUDA_ARCHITECTURES 8.0)")
+    assert "warning" not in cuda_project.make(f"-DCMAKE_CXX_FLAGS={flags}").build()

@@ -121,7 +121,7 @@ def test_a_rule_launcher_moves_behind_ours(torch, project_on):
 def wait_until_idle(cache):
     """Precompiling goes on after the build."""
     run("flock", cache / ".lock", "true")
-    return sorted(cache.glob("*-*.gch"))
+    return sorted(cache.glob("[0-9a-f]" * 64 + ".gch"))
 
 
 def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limit(

@@ -203,6 +203,7 @@ def test_a_missing_damaged_or_unloadable_library_is_an_import_error(built, stand
     [
         (note_with({}).replace('"format": 1', '"format": 2'), "format 2"),
         ('{"format": 3, "needs": []}', "format 3"),
+        (note_with({"rocm": {}}), "the requirement rocm"),
         (note_with({"rocm_major": 7}), "the requirement rocm_major"),
         (note_with({"torch": {**RANGE, "except": "2.9.0"}}), "the requirement torch.except"),
     ],

@@ -9,7 +9,7 @@
 function(torch_add_cuda_sources target)
   set(lists CUDA_ARCHITECTURES SOURCES DEFINITIONS)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" MIN_CUDA "${lists}")
-  _torchext_check_arguments("torch_add_cuda_sources(${target})" "${ARGV}" "" MIN_CUDA "${lists}")
+  _torchext_check_arguments("torch_add_cuda_sources(${target})" arg "${lists};MIN_CUDA" "${ARGV}")
   set(kind "")
   if(TARGET ${target})
     _torchext_property(kind ${target} _TORCHEXT_KIND)

@@ -165,7 +165,7 @@ function(
 endfunction()
 
 # Evaluates the generator expressions in <text> as far as is known now, for a source of <language>.
-# What hangs on an unknown condition is in the result only if <assumed> is 1, and
+# What depends on an unknown condition is in the result only if <assumed> is 1, and
 # <out>_is_certain says whether there was none.
 function(_torchext_evaluate out text language assumed)
   set(${out} "${text}" PARENT_SCOPE)

@@ -66,7 +66,7 @@ function(_torchext_reach out libraries)
   set_property(GLOBAL PROPERTY "${reached_key}" "${reached}")
   set(${out} "${reached}" PARENT_SCOPE)
 
-  # The deepest first, so that each of these takes one step, and no later walk goes down here.
+  # Cache what each visited library reaches, the deepest first, so that each takes one step.
   foreach(library IN LISTS walked)
     _torchext_direct_links(links ${library} INTERFACE_LINK_LIBRARIES)
     _torchext_reach(unused "${links}")

@@ -37,7 +37,7 @@ function(_torchext_source_entries out target assumed)
   set(${out} "${entries}" PARENT_SCOPE)
 endfunction()
 
-# Their absolute paths. One that hangs on an unknown condition is among them if <assumed> is 1.
+# Their absolute paths. One that depends on an unknown condition is among them if <assumed> is 1.
 function(_torchext_sources out target assumed)
   _torchext_source_entries(entries ${target} ${assumed})
   _torchext_evaluate(entries "${entries}" "" ${assumed})
@@ -83,7 +83,7 @@ function(_torchext_refuse_if_built target extension finding)
     return()
   endif()
   set(files "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,[.]${extension}$>")
-  # A certain one has been judged already, and is a header or in another language.
+  # Skip the unconditional sources, which were checked at configure time.
   list(FILTER known INCLUDE REGEX "[.]${extension}$")
   foreach(path IN LISTS known)
     cmake_path(GET path FILENAME name)

@@ -29,7 +29,7 @@ function(_torchext_linked_flags out target)
 endfunction()
 
 # Sets <out> to the flags and macros that the user gives to <target>'s sources in <language>,
-# separated by spaces. Those that hang on an unknown condition are left out: they still win, by
+# separated by spaces. Those that depend on an unknown condition are left out: they still win, by
 # their place on the command line or through the launcher.
 function(_torchext_user_flags out target language)
   _torchext_folder_variable(build_type ${target} CMAKE_BUILD_TYPE)

@@ -34,7 +34,7 @@ function(_torchext_choose_toolkit)
   endif()
 
   set(toolkit_nvcc "")
-  # The environment serves many projects, but a variable was meant for this one.
+  # A bad toolkit is fatal if a CMake variable named it, but not if the environment did.
   if(toolkit_problem AND toolkit_origin MATCHES "^(CMAKE_CUDA_COMPILER|CUDAToolkit_ROOT|CUDA_HOME)$")
     _torchext_fail("TorchExtension ${toolkit_problem}")
   elseif(toolkit_problem)

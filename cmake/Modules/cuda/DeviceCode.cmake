@@ -4,7 +4,7 @@
 #   _TORCHEXT_WANTED  the architectures that the target is built for
 #   _TORCHEXT_CODES   those that its own sources give it; empty with no CUDA source
 
-# A file that hangs on an unknown condition counts only where CUDA can be built.
+# A file that depends on an unknown condition counts only where CUDA can be built.
 function(_torchext_cuda_sources out target)
   _torchext_targets_cuda_obstacle(obstacle ${target})
   string(COMPARE EQUAL "${obstacle}" "" assumed)

@@ -29,7 +29,7 @@ function(_torchext_keep_objects library objects_of)
   set_property(GLOBAL PROPERTY _torchext_has_link_rules TRUE)
 endfunction()
 
-# As options, because CMake keeps only the last mention of a shared library.
+# Puts these libraries first on the link line. As options, because CMake keeps only the last mention of a shared library.
 function(_torchext_link_first consumer shared_libraries)
   set(library "-Wl,--push-state,--no-as-needed,-l:$<TARGET_LINKER_FILE_NAME:\\0>,--pop-state")
   string(REPLACE "," "$<COMMA>" library "${library}")

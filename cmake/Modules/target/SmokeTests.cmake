@@ -40,7 +40,7 @@ function(_torchext_add_cuda_test target)
   set_property(TARGET ${target} PROPERTY _TORCHEXT_HAS_CUDA_TEST TRUE)
 endfunction()
 
-# A test belongs to the folder that adds it, so this is tried before the project is finished.
+# Adds <name>.cuda now if the target surely has kernels, since a test belongs to the folder that adds it.
 function(_torchext_add_cuda_test_if_certain target)
   _torchext_property(tested ${target} _TORCHEXT_TESTED)
   _torchext_property(has_test ${target} _TORCHEXT_HAS_CUDA_TEST)

@@ -1,36 +1,34 @@
 # What torch_add_extension and torch_add_library both do at the call. Whatever depends on
 # settings that the user may still change waits for Steps.cmake.
 
-# <kind> is ops, module or library. <given> is the public command's argument list, and <keywords>
-# are all that it takes. This reads those that both commands share.
-function(_torchext_start_target target kind keywords given)
-  list(POP_FRONT given)
-  cmake_parse_arguments(given "" "" "${keywords}" ${given})
+# <kind> is ops, module or library. <arg> is the prefix under which the public command parsed its
+# arguments; this reads those that both commands share.
+function(_torchext_start_target target kind arg)
   set_target_properties(${target} PROPERTIES _TORCHEXT_KIND ${kind} POSITION_INDEPENDENT_CODE TRUE)
-  set_property(TARGET ${target} APPEND PROPERTY SOURCES ${given_SOURCES})
+  set_property(TARGET ${target} APPEND PROPERTY SOURCES ${${arg}_SOURCES})
   _torchext_link(${target} TorchExtension::torch)
 
-  if(given_CUDA_SOURCES OR given_CUDA_DEFINITIONS)
+  if(${arg}_CUDA_SOURCES OR ${arg}_CUDA_DEFINITIONS)
     _torchext_builds_optional_cuda(with_cuda ${target})
     if(with_cuda)
-      set_property(TARGET ${target} APPEND PROPERTY SOURCES ${given_CUDA_SOURCES})
-      _torchext_define(${target} ${given_CUDA_DEFINITIONS})
+      set_property(TARGET ${target} APPEND PROPERTY SOURCES ${${arg}_CUDA_SOURCES})
+      _torchext_define(${target} ${${arg}_CUDA_DEFINITIONS})
       _torchext_link(${target} TorchExtension::cuda)
     endif()
   endif()
 
-  if(DEFINED given_STABLE_ABI)
-    _torchext_set_up_stable_abi(${target} "${given_STABLE_ABI}")
+  if(DEFINED ${arg}_STABLE_ABI)
+    _torchext_set_up_stable_abi(${target} "${${arg}_STABLE_ABI}")
   endif()
 
   # The property keeps the user's spelling, and may be set again, until the target is finished.
-  if("${given_CUDA_ARCHITECTURES}" STREQUAL "")
+  if(kind STREQUAL "library" OR "${${arg}_CUDA_ARCHITECTURES}" STREQUAL "")
     _torchext_requested_architectures(architectures)
     set_property(TARGET ${target} PROPERTY _TORCHEXT_INHERITED "${architectures}")
     set_property(TARGET ${target} PROPERTY _TORCHEXT_INHERITED_ORIGIN "${architectures_origin}")
     set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
   else()
-    set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${given_CUDA_ARCHITECTURES}")
+    set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${${arg}_CUDA_ARCHITECTURES}")
   endif()
 
   get_target_property(type ${target} TYPE)

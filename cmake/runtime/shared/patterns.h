@@ -20,7 +20,7 @@ inline bool search(const std::string& text, const char* pattern, std::string* gr
   const bool found = regexec(&expression, text.c_str(), 2, groups, 0) == 0;
   regfree(&expression);
   if (found && group != nullptr) {
-    *group = text.substr(groups[1].rm_so, groups[1].rm_eo - groups[1].rm_so);
+    *group = std::string(text.begin() + groups[1].rm_so, text.begin() + groups[1].rm_eo);
   }
   return found;
 }

@@ -46,7 +46,7 @@ def circumstances(targets: list[Target]) -> list[object]:
         [getattr(torch.version, "git_version", ""), sys.executable, sys.version],
         [TORCH_FOLDER, os.path.realpath(TORCH_FOLDER)],
         [os.environ.get(name) for name in _SETTINGS.split()],
-        # Another install of this package.
+        # Reinstalling this package invalidates the build.
         [__file__, os.stat(__file__).st_mtime_ns],
     ]
 
@@ -80,7 +80,7 @@ class Build:
         self._own_paths = (f"{self.source}/", f"{self.source.resolve()}/")
 
     def holds(self, path: str) -> bool:
-        """Not what its links lead to: conda's torch and pybind11 are included through some."""
+        """Whether the path and its real path are in the build's folder, which links to headers."""
         return f"{path}/".startswith(self._own_paths) and f"{os.path.realpath(path)}/".startswith(
             self._own_paths
         )

@@ -37,14 +37,14 @@ def uses_torch(extension: Any) -> bool:
 
 
 def links(extension: Any, other: Any) -> bool:
-    """Whether its arguments may name the other's file."""
+    """Whether `extension` may link the library that `other` builds."""
     name = re.escape(re.sub(r"^lib", "", other.name.rpartition(".")[2]))
     words = _words([*extension.libraries, *extension.extra_objects, *extension.extra_link_args])
     return any(re.search(rf"(^|-l|[/:])(lib)?{name}($|\.)", word) for word in words)
 
 
 def _own_folders(folders: Any, uses_cuda: bool) -> list[str]:
-    """Less torch's, and those of torch's guess at a toolkit: find_package chooses both."""
+    """The folders, without torch's and CUDA_HOME's, which find_package adds."""
     known = [
         f"{TORCH_FOLDER}/{one}" for one in ["include", "include/torch/csrc/api/include", "lib"]
     ]

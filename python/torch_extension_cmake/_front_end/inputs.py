@@ -121,7 +121,7 @@ def _add_compiler(inputs: Inputs, command: list[str], folder: Path) -> set[str]:
 
 
 def _add_directives(inputs: Inputs, source: str, search_path: set[str]) -> None:
-    """The names that it tries, of which the depfile lacks those that __has_include did not find."""
+    """Record each header name that the source tries; a depfile omits a failed __has_include."""
     try:
         text = Path(source).read_bytes().replace(b"\\\n", b"")
     except OSError as error:

@@ -13,7 +13,7 @@ from typing import Iterable
 from .paths import digest
 
 _ABSENT = 0
-# No file has it as its signature or digest, so what has it is looked at, or counts as changed.
+# It equals no real signature or digest, so such a file is read again, or counts as changed.
 _UNKNOWN = None
 _LARGE_LIBRARY, _LIBRARY_HEAD = 16 << 20, 1 << 20
 _SECOND = 10**9
@@ -108,7 +108,7 @@ class Snapshot:
             self.entries[path] = entry
 
     def add_folders(self, folders: Iterable[str], start: int, earlier: Snapshot) -> None:
-        """With those of their subfolders and links that have one of the names."""
+        """Record these folders, and any subfolder or link in them whose name is in `names`."""
         names = set(self.names)
         pending, entered = list(folders), set()
         while pending:

@@ -104,7 +104,7 @@ class Target:
             keywords = " ".join([kind[self.kind], "NO_TESTS", *self.keywords])
             lines += [
                 f"torch_add_extension({label} {keywords} SOURCES {sources})",
-                # It is copied from here, so it must hold no path to torch.
+                # The library is copied out without an install, so it gets its final RPATH now.
                 f"set_property(TARGET {label} PROPERTY BUILD_WITH_INSTALL_RPATH ON)",
             ]
         lines.append(f"set_property(TARGET {label} {compiled} PROPERTY _TORCHEXT_NO_DEFAULTS ON)")

@@ -37,7 +37,7 @@ def _needed_by(wheel: Wheel, users: set[Path]) -> set[Path]:
 
 
 def _own_binaries(wheels: list[Wheel]) -> list[set[Path]]:
-    """Of each: those that another has otherwise or not at all, and those that need such a one."""
+    """For each wheel: its libraries that differ between the wheels, and those that link one."""
     ours = {path for wheel in wheels for path in wheel.fingerprints}
     differing = {path for path in ours if _differs(path, wheels)}
     return [

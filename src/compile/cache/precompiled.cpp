@@ -95,7 +95,7 @@ void PrecompiledHeaders::make_later(bool is_first_build) const {
 
 void PrecompiledHeaders::make(bool is_first_build) const {
   const std::string folder = folder_of(path_);
-  // One at a time, so the drafts' names are fixed, and a killed run leaves nothing for good.
+  // Only one runs at a time, so fixed temporary names are safe, and leftovers are overwritten.
   const std::string source = folder + "/draft.ii";
   const std::string draft = folder + "/draft.gch";
   make_folder(folder);

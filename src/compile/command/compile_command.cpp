@@ -8,7 +8,7 @@
 namespace torchext {
 namespace {
 
-// The build folder's name would keep a compiler cache from serving another folder.
+// An unused -fmacro-prefix-map names the build folder, which prevents cache hits from another.
 void drop_unused_prefix_maps(Options& options, const Words& option_files) {
   constexpr std::string_view kMap = "-fmacro-prefix-map=";
   const auto is_no_map = [=](const Option& option) { return !contains(option.words.back(), kMap); };
@@ -24,7 +24,8 @@ void drop_unused_prefix_maps(Options& options, const Words& option_files) {
   remove_where(options, is_unused);
 }
 
-// CMake 3.25 puts its own -std after the user's, which may hang on a condition that it cannot tell.
+// CMake 3.25 puts its own -std after the user's, which may depend on a condition that it cannot
+// tell.
 void drop_last(Options& options, const std::string& word) {
   const auto last = std::find_if(options.rbegin(), options.rend(),
                                  [&word](const Option& option) { return option.words[0] == word; });

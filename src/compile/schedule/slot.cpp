@@ -59,7 +59,7 @@ Slot::Slot(const std::string& lock_file, const Need& need)
     usleep(20000);
     wait_for_those_ahead(file_, place);
   }
-  // nvcc's threads rest while it works on the host code. Giving way saves other work for then.
+  // While a threaded nvcc runs, other compiles lower their priority, and so use its idle time.
   if (need.has_threads) {
     set_lock(file_, F_RDLCK, kThreadsRun, 1);
   } else if (others_hold(file_, kThreadsRun, 1)) {
@@ -73,7 +73,7 @@ Slot::~Slot() { close(file_); }
 bool Slot::try_to_take(std::size_t megabytes) const {
   const Machine machine = read_machine();
   const std::size_t shares = usable(machine.megabytes) / kMegabytesOfShare;
-  // Other programs need memory too, and the shares know nothing of them.
+  // Free memory counts too, since this build's reservations ignore other programs.
   return (megabytes <= machine.free_megabytes || !others_hold(file_, kFirstCore, kFirstShare)) &&
          take(file_, kFirstCore, std::min(machine.cores, limit_from("MAX_JOBS", machine.cores)),
               1) &&

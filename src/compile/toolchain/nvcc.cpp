@@ -35,9 +35,9 @@ std::string write_stand_in(const std::string& compiler, const std::string& spare
   stat(compiler.c_str(), &status);
   const std::array<timespec, 2> times{status.st_mtim, status.st_mtim};
   const std::string key = content_hash(script);
-  for (const auto& folder : {cache_folder("compilers"), spare_folder}) {
+  for (const auto& folder : {key.empty() ? "" : cache_folder("compilers"), spare_folder}) {
     std::string path = concat({folder, "/", key, "/", name_of(compiler)});
-    if (!folder.empty() && !key.empty() &&
+    if (!folder.empty() &&
         (read_text(path) == script || write_text(path, script, /*executable=*/true)) &&
         access(path.c_str(), X_OK) == 0) {
       utimensat(AT_FDCWD, path.c_str(), times.data(), 0);

@@ -61,7 +61,7 @@ std::optional<Finding> kernels_without_code(const Library& library, std::uint32_
       concat({"Rebuild it with TORCH_CUDA_ARCH_LIST=", capability, "."})};
   finding.file = library.path;
   if (!fingerprint) {
-    // Libraries choose among kernels for different GPUs, and only a fingerprint says which do.
+    // Without a fingerprint some kernels may be meant for other GPUs, so only warn if others run.
     finding.severity = some_run ? Severity::kWarning : Severity::kErrorIfNeeded;
   } else if (some_run) {
     finding.fix += " List the sources that are meant for other GPUs in torch_add_cuda_sources.";

@@ -14,7 +14,7 @@ const Library* torchs_runtime(const Target& target) {
   for (const auto name :
        torch == nullptr ? std::vector<std::string_view>() : torch->dynamic.needed) {
     if (const Library* needed = is_openmp_runtime(name) ? target.process.loaded(name) : nullptr) {
-      // One from LD_PRELOAD takes its place.
+      // A preloaded runtime overrides torch's.
       return target.process.provider_of({"omp_get_thread_num", ""}, {needed});
     }
   }

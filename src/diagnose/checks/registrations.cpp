@@ -14,7 +14,7 @@ std::string registration_of(const StaticSymbol& symbol) {
     return "";
   }
   std::string_view name = symbol.name.substr(symbol.name.find("TORCH_LIBRARY_"));
-  // The mangled length ends it, before the E of a namespace or the suffix that LTO adds.
+  // The mangled length prefix says where the identifier ends; an E or LTO's suffix may follow.
   auto start = before(symbol.name, "TORCH_LIBRARY_");
   const std::size_t stable = ends_with(start, "STABLE_") ? 7 : 0;
   start.remove_suffix(stable);

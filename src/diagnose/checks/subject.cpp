@@ -17,7 +17,7 @@ const std::vector<std::string>& files_of(const std::string& folder) {
   return entry->second;
 }
 
-// Packages load a library before those that need it, where another would set an RPATH.
+// Some packages load a dependency from Python, in place of setting an RPATH.
 std::string preloaded_by_own_package(const Package& package, std::string_view name) {
   if (!package.distribution && !is_file(package.folder + "/__init__.py")) {
     return "";

@@ -29,7 +29,7 @@ bool is_fault(const Subject& subject, const MissingSymbol& missing) {
   if (owner == Owner::kSanitizer) {
     return false;  // Clang leaves those to a runtime that is preloaded.
   }
-  // doctor --torch does not know the interpreter. A build with none has no source for these.
+  // With no interpreter, a Python symbol is an error in the audit, and unknown to doctor --torch.
   if (owner == Owner::kPython && !subject.target.python) {
     return subject.inputs != nullptr;
   }
