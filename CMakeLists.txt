@@ -52,7 +52,7 @@ string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 target_include_directories(torchext_core PUBLIC src cmake/runtime "${PROJECT_BINARY_DIR}/generated")
 target_compile_definitions(torchext_core PUBLIC TORCHEXT_VERSION="${PROJECT_VERSION}")
 target_compile_options(torchext_core PUBLIC -Wall -Wextra)
-target_link_libraries(torchext_core PUBLIC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(torchext_core PUBLIC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} -pthread)
 
 add_executable(torchext src/cli/main.cpp)
 target_link_libraries(torchext PRIVATE torchext_core)

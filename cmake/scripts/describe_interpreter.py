@@ -1,5 +1,6 @@
 """Print what a build needs to know about this interpreter, as JSON, without importing torch."""
 
+import glob
 import importlib.util
 import json
 import mmap
@@ -25,12 +26,20 @@ def pybind11_internals(torch_folder: str) -> str:
         return match[1].decode() if match else ""
 
 
-def see_through_pip_isolation() -> None:
-    """pip hides the environment that runs it, whose torch is the one that the result will meet.
+def nvccs_in_wheels() -> str:
+    """As a CMake list. Under pip's isolation, build requirements have folders of their own."""
+    patterns = (f"{glob.escape(folder)}/nvidia/*/bin/nvcc" for folder in sys.path)
+    return ";".join(path for pattern in patterns for path in sorted(glob.glob(pattern)))
 
-    This relies on the name of pip's temporary folder; see tests/slow/test_internals.py.
-    """
-    if "pip-build-env-" in os.environ.get("PYTHONPATH", ""):
+
+def is_isolated_by_pip() -> bool:
+    """Relies on the name of pip's temporary folder; see tests/slow/test_internals.py."""
+    return "pip-build-env-" in os.environ.get("PYTHONPATH", "")
+
+
+def see_through_pip_isolation() -> None:
+    """pip hides the environment that runs it, whose torch is the one that the result will meet."""
+    if is_isolated_by_pip():
         # Here, because they would slow every other start.
         import ast
         import subprocess
@@ -50,6 +59,8 @@ def main() -> None:
         "include_dir": sysconfig.get_path("include"),
         "site_dir": sysconfig.get_path("platlib"),
         "import_path": sys.path,
+        "nvccs": nvccs_in_wheels(),
+        "is_isolated": is_isolated_by_pip(),
         "torch_dir": torch_folder,
         "pybind11_dir": package_folder("pybind11"),
         "pybind11_key": pybind11_internals(torch_folder),

@@ -6,8 +6,7 @@ find_package(TorchExtension REQUIRED)
 torch_add_extension(
   myops
   SOURCES ops.cpp
-  CUDA_SOURCES kernels.cu
-  OPS myops::muladd
+  CUDA_SOURCES kernels.cu OPS myops::muladd
   TEST test_myops.py
   DESTINATION .
 )

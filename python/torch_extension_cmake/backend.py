@@ -12,13 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from scikit_build_core import build as _scikit_build
-from scikit_build_core.build import (
-    build_sdist,
-    get_requires_for_build_editable,
-    get_requires_for_build_sdist,
-    get_requires_for_build_wheel,
-)
+from scikit_build_core.build import build_sdist, get_requires_for_build_sdist
 
+from ._wheels.build_log import ending_with_its_cause
+from ._wheels.toolkit import toolkit_requirements
 from ._wheels.wheel import Wheel
 
 __all__ = [
@@ -29,6 +26,17 @@ __all__ = [
     "get_requires_for_build_sdist",
     "get_requires_for_build_wheel",
 ]
+
+
+def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
+    return [*_scikit_build.get_requires_for_build_wheel(config_settings), *toolkit_requirements()]
+
+
+def get_requires_for_build_editable(config_settings: Any = None) -> list[str]:
+    return [
+        *_scikit_build.get_requires_for_build_editable(config_settings),
+        *toolkit_requirements(),
+    ]
 
 
 def _pinned(folder: str, name: str) -> str:
@@ -44,10 +52,14 @@ def build_wheel(
 ) -> str:
     # No rebuild will follow, so precompiled headers would be wasted.
     os.environ.setdefault("TORCH_EXTENSION_CACHE_MB", "0")
-    return _pinned(wheel_directory, _scikit_build.build_wheel(wheel_directory, config_settings))
+    with ending_with_its_cause():
+        name = _scikit_build.build_wheel(wheel_directory, config_settings)
+    return _pinned(wheel_directory, name)
 
 
 def build_editable(
     wheel_directory: str, config_settings: Any = None, metadata_directory: str | None = None
 ) -> str:
-    return _pinned(wheel_directory, _scikit_build.build_editable(wheel_directory, config_settings))
+    with ending_with_its_cause():
+        name = _scikit_build.build_editable(wheel_directory, config_settings)
+    return _pinned(wheel_directory, name)

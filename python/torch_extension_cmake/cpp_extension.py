@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
+from ._front_end import cuda_home
 from ._front_end.jit import load, load_inline
 
 __all__ = [  # noqa: F822 (from __getattr__)
@@ -24,6 +25,7 @@ def __getattr__(name: str) -> Any:
     if name.startswith("__"):
         raise AttributeError(name)
     torchs = importlib.import_module("torch.utils.cpp_extension")
+    cuda_home.complete(torchs)
     if name == "BuildExtension":
         from ._front_end.build_ext import BuildExtension
 

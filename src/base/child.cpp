@@ -42,7 +42,8 @@ ChildResult run_child(const Words& command, Capture capture) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(
+      &actions, capture == Capture::kNothing ? STDERR_FILENO : pipe_ends[1], STDOUT_FILENO);
   if (capture == Capture::kOutputAndErrors) {
     posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDERR_FILENO);
   }

@@ -10,7 +10,8 @@ struct ChildResult {
   std::size_t peak_megabytes = 0;  // of its largest process
 };
 
-enum class Capture { kOutputAndErrors, kOutput };
+// What is not captured goes to this program's standard error.
+enum class Capture { kOutputAndErrors, kOutput, kNothing };
 
 // Runs a program from PATH, with no shell and no input, and waits for it.
 ChildResult run_child(const Words& command, Capture capture = Capture::kOutputAndErrors);

@@ -119,6 +119,14 @@ bool write_text(const std::string& path, std::string_view text, bool executable)
   return false;
 }
 
+std::string cache_folder(const char* name) {
+  if (const auto root = environment_variable("XDG_CACHE_HOME"); starts_with(root, "/")) {
+    return concat({root, "/torchextension/", name});
+  }
+  const auto home = environment_variable("HOME");
+  return starts_with(home, "/") ? concat({home, "/.cache/torchextension/", name}) : "";
+}
+
 std::string stamp_of(const std::string& path) {
   struct stat status{};
   stat(path.c_str(), &status);

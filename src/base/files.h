@@ -34,6 +34,9 @@ void make_folder(const std::string& path);
 // Makes the file's folder if need be. The file appears whole or not at all. Returns whether it did.
 bool write_text(const std::string& path, std::string_view text, bool executable = false);
 
+// A folder of the per-user cache; empty if the user has no home.
+std::string cache_folder(const char* name);
+
 // Changes when the file does: its size and time.
 std::string stamp_of(const std::string& path);
 

@@ -24,6 +24,11 @@ MappedFile::MappedFile(const std::string& path) {
   } else {
     size_ = static_cast<std::size_t>(status.st_size);
     address_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (address_ == MAP_FAILED && errno == ENOMEM) {
+      close(descriptor);
+      throw OutOfAddressSpace("cannot map " + path +
+                              ": this process has too little address space. Raise `ulimit -v`.");
+    }
     if (address_ == MAP_FAILED) {
       problem = std::strerror(errno);
     }

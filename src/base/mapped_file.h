@@ -6,6 +6,12 @@
 
 namespace torchext {
 
+// The file may be fine, so this must never pass for a missing or damaged one.
+class OutOfAddressSpace : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // A regular file, mapped read-only: only the pages that are looked at are read.
 class MappedFile {
  public:

@@ -25,9 +25,15 @@ std::vector<std::string> names(const Architectures& architectures) {
   return all;
 }
 
-bool runs_on(const Architectures& architectures, std::uint32_t gpu) {
-  return any_of(architectures, [gpu](const Architecture& code) {
-    if (code.variant == Variant::kExact) {
+bool runs_on(const Architectures& architectures, std::uint32_t gpu, Release cuda) {
+  const auto renamed = [](std::uint32_t capability) {
+    return capability == 101 ? 110 : capability;
+  };  // by CUDA 13
+  const bool needs_own_code =
+      gpu == 53 || gpu == 62 || ((gpu == 72 || gpu == 87) && cuda < Release(13, 2));
+  return any_of(architectures, [=, gpu = renamed(gpu)](Architecture code) {
+    code.capability = renamed(code.capability);
+    if (code.variant == Variant::kExact || (needs_own_code && !code.is_ptx)) {
       return code.capability == gpu;
     }
     const bool spans_majors = code.is_ptx && code.variant == Variant::kPlain;

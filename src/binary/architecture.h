@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/release.h"
+
 namespace torchext {
 
 // One kind of device code: sm_90a is {false, 90, kExact}.
@@ -24,7 +26,8 @@ using Architectures = std::set<Architecture>;
 // nvcc's names, such as "sm_90a" and "compute_90".
 std::vector<std::string> names(const Architectures& architectures);
 
-// Whether any of them runs on a GPU of this capability (90 for 9.0).
-bool runs_on(const Architectures& architectures, std::uint32_t gpu);
+// Whether any of them runs on a GPU of this capability (90 for 9.0). Before CUDA 13.2, machine
+// code for a discrete GPU does not serve a Jetson of its major version.
+bool runs_on(const Architectures& architectures, std::uint32_t gpu, Release cuda = {13, 2});
 
 }  // namespace torchext

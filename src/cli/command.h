@@ -14,6 +14,7 @@ constexpr int kBadUsage = 2;
 
 struct Arguments {
   Words operands;
+  Words passed_on;                       // what follows --, for a command that passes it on
   std::map<std::string, Words> options;  // the values of each that was given, by its long name
 
   bool has(const char* name) const { return options.count(name) != 0; }
@@ -27,14 +28,15 @@ struct Flag {
   std::string_view help = {};
 };
 
-constexpr Flag kPythonFlag{"--python EXE", "check against this interpreter and its torch"};
-constexpr Flag kTorchFlag{"--torch DIR", "check against this torch, without Python"};
+constexpr Flag kPythonFlag{"--python EXE", "use this interpreter and its torch"};
+constexpr Flag kTorchFlag{"--torch DIR", "use this torch, without Python"};
 constexpr Flag kJsonFlag{"--json", "print JSON"};
 
 struct Operands {
   std::string_view description;  // follows "<command> takes"
   std::size_t fewest = 0;
   std::size_t most = std::numeric_limits<std::size_t>::max();
+  bool passes_on = false;  // what follows -- is options for another program
 };
 
 // Options end where such a command starts.
@@ -51,7 +53,7 @@ struct Command {
   std::string_view name() const { return before(usage, " "); }
 };
 
-extern const Command kNew, kDoctor, kExplain, kInspect, kMerge, kRun;
+extern const Command kNew, kInstall, kToolkit, kDoctor, kExplain, kInspect, kMerge, kRun;
 extern const Command kLaunch, kHostCompiler, kLink, kCheckKernels;
 
 }  // namespace torchext

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 
 #include "base/child.h"
 #include "base/files.h"
@@ -57,6 +58,10 @@ std::string summary(const Findings& findings, std::size_t libraries, const Targe
 int doctor(const Arguments& arguments) {
   const Gpus gpus = arguments.has("gpu") ? parse_gpus(join(arguments.all("gpu"), ",")) : Gpus();
   const Target target = find_target(arguments["python"], arguments["torch"]);
+  // Trying nvcc takes longer than all the rest, so it runs meanwhile.
+  auto machine = std::async(std::launch::async, [&] {
+    return arguments.operands.empty() ? describe_machine(target) : MachineTable();
+  });
   Findings findings;
   std::size_t in_wheels = 0;
   Survey survey(target, gpus);
@@ -76,7 +81,7 @@ int doctor(const Arguments& arguments) {
   allow(findings);
   findings = condense(findings);
   return report(findings, arguments.has("json"),
-                summary(findings, in_wheels + survey.library_count(), target));
+                summary(findings, in_wheels + survey.library_count(), target), machine.get());
 }
 
 }  // namespace

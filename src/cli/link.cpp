@@ -48,7 +48,7 @@ void record_namespaces(const Library& library, const std::string& path, const Li
   }
 }
 
-Findings audit(const Library& library, const LinkInputs& inputs, const Arguments& arguments) {
+Findings audit(const Library& library, const LinkInputs& inputs, const Arguments& arguments) try {
   if (arguments["python"].empty() && arguments["torch"].empty()) {
     return {};
   }
@@ -60,9 +60,13 @@ Findings audit(const Library& library, const LinkInputs& inputs, const Arguments
   Findings findings = check_load(subject);
   allow(findings, arguments["allow"]);
   return condense(findings);
+} catch (const OutOfAddressSpace& error) {
+  std::cerr << "warning: " << library.path << " is not audited: " << error.what() << '\n';
+  return {};
 }
 
 int link_and_audit(const Arguments& arguments) {
+  setenv("TORCHEXT_INTERFACE", "cmake", /*overwrite=*/0);
   const LinkCommand command(arguments.operands);
   // A stripped library no longer shows its registrations, and LTO's objects never did.
   const Draft with_symbols(command.output() + ".symbols");
@@ -71,6 +75,9 @@ int link_and_audit(const Arguments& arguments) {
 
   const LinkResult result = command.run();
   if (result.status != 0) {
+    // The first run's errors went straight to the user, apart from its list of files.
+    std::cerr << cause_of_failure(command.output(), run_child(arguments.operands).output);
+    std::remove(command.output().c_str());
     return result.status;
   }
   if (unstripped && !has_unstripped_copy) {

@@ -14,8 +14,9 @@
 namespace torchext {
 namespace {
 
-constexpr const Command* kCommands[] = {&kNew, &kDoctor, &kExplain,      &kInspect, &kMerge,
-                                        &kRun, &kLaunch, &kHostCompiler, &kLink,    &kCheckKernels};
+constexpr const Command* kCommands[] = {&kNew,     &kInstall,      &kToolkit, &kDoctor,
+                                        &kExplain, &kInspect,      &kMerge,   &kRun,
+                                        &kLaunch,  &kHostCompiler, &kLink,    &kCheckKernels};
 
 int print_overview() {
   std::cout << "usage: torchext COMMAND ... | --cmake-dir | --version\n\n" << std::left;
@@ -91,6 +92,11 @@ int run_command(const Command& command, int argc, char** argv) {
   options.emplace_back();
 
   Arguments arguments;
+  if (char** dashes = std::find(argv, argv + argc, std::string_view("--"));
+      command.operands.passes_on && dashes != argv + argc) {
+    arguments.passed_on.assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
   const char* letters = command.operands.description == kCommandLine.description ? "+:ho:" : ":ho:";
   for (int key = 0; (key = getopt_long(argc, argv, letters, options.data(), nullptr)) != -1;) {
     const auto known = std::find_if(options.begin(), options.end(),

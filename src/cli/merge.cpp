@@ -1,5 +1,4 @@
 #include "base/bytes.h"
-#include "base/child.h"
 #include "cli/command.h"
 #include "environment/installation.h"
 
@@ -10,11 +9,7 @@ int merge(const Arguments& arguments) {
   if (!arguments.has("output")) {
     throw BadInput("merge takes -o DIR, the folder of the merged wheel");
   }
-  python_package_folder();  // Throws if pip did not install this copy.
-  // -m would also import from the current folder.
-  const char* script =
-      "import sys; del sys.path[0]; from torch_extension_cmake._wheels.merge import main; main()";
-  exec(Words{own_interpreter(), "-c", script, arguments["output"]} + arguments.operands);
+  exec_python_module("_wheels.merge", Words{arguments["output"]} + arguments.operands);
 }
 
 }  // namespace

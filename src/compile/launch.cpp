@@ -69,18 +69,22 @@ class Job {
         history_(read_history(history_file())),
         uses_torch_(may_include_torch(command_)) {}
 
-  int run() {
+  ChildResult run() {
     // A debugger can call any member function, so it needs the declarations of them all.
     const bool tries_lean = command_.may_be_lean && uses_torch_ && !command_.is_debug_build() &&
                             !command_.has(Effect::kWholeSource) &&
                             history_.full_compiles_to_go == 0;
     const auto lean = tries_lean ? compile_with_retry(/*lean=*/true) : std::nullopt;
     const bool is_lean = lean && lean->status == 0;
-    const ChildResult result = is_lean ? *lean : *compile_with_retry(/*lean=*/false);
+    // The full headers would meet the same #error, and go on to thousands of errors more.
+    const bool is_refused = lean && refuses_standard(*lean);
+    ChildResult result = is_lean || is_refused ? *lean : *compile_with_retry(/*lean=*/false);
     std::cerr << result.output
               << (result.status == 127 ? ": " + command_.with({}).front() + "\n" : "");
     if (result.status != 0) {
-      return result.status;
+      // A compiler that is itself killed prints nothing.
+      result.output += result.status == 128 + SIGKILL ? "\nKilled signal terminated program\n" : "";
+      return result;
     }
     history_.full_compiles_to_go -= history_.full_compiles_to_go > 0 ? 1 : 0;
     if (lean && !is_lean) {
@@ -96,7 +100,7 @@ class Job {
     for (const auto& depfile : command_.values_of("-MF")) {
       repair_depfile(depfile);
     }
-    return 0;
+    return result;
   }
 
  private:
@@ -148,7 +152,7 @@ class Job {
 
 }  // namespace
 
-int launch(CompileCommand command) {
+ChildResult launch(CompileCommand command) {
   // A command that compiles nothing, such as CMake's scan for modules, needs no slot.
   if (command.object.empty() || !is_file(command.source) || command.has(Effect::kNoObject)) {
     exec(command.whole());

@@ -62,6 +62,10 @@ ChildResult compile_text(const CompileCommand& command, const HostCompiler& comp
 
 }  // namespace
 
+bool refuses_standard(const ChildResult& result) {
+  return result.status != 0 && contains(result.output, "or later compatible compiler is required");
+}
+
 bool compiles_elsewhere(const CompileCommand& command) {
   const std::string names =
       concat({join(command.launcher),
@@ -88,7 +92,7 @@ std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, const
   }
   std::remove(preprocessed.c_str());
   if (!lean) {
-    return std::nullopt;
+    return refuses_standard(preprocessing) ? std::optional(preprocessing) : std::nullopt;
   }
   if (compiles_elsewhere(command)) {
     slot.reset();

@@ -12,6 +12,9 @@ namespace torchext {
 // tried. Any result but success means that the full headers must be used.
 std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, const Need& need);
 
+// Whether torch's headers stopped it with their #error about the C++ standard.
+bool refuses_standard(const ChildResult& result);
+
 // Whether the user's launcher compiles on other machines, or schedules by itself.
 bool compiles_elsewhere(const CompileCommand& command);
 

@@ -7,6 +7,9 @@ namespace torchext {
 // Every error code, in the order of cause and effect: a wrong torch explains a missing symbol, not
 // the reverse. Each has a section in docs/errors.md.
 #define TORCHEXT_CODES(X)                     \
+  X(kTorchMissing, "torch-missing")           \
+  X(kTorchBroken, "torch-broken")             \
+  X(kOutOfMemory, "out-of-memory")            \
   X(kFingerprintFormat, "fingerprint-format") \
   X(kTorchVersion, "torch-version")           \
   X(kCxx11Abi, "cxx11-abi")                   \
@@ -15,6 +18,8 @@ namespace torchext {
   X(kPythonAbi, "python-abi")                 \
   X(kTorchMixed, "torch-mixed")               \
   X(kHostCompiler, "host-compiler")           \
+  X(kOldSource, "old-source")                 \
+  X(kBuildTools, "build-tools")               \
   X(kOpenMpRuntime, "openmp-runtime")         \
   X(kGlibc, "glibc")                          \
   X(kLibstdcxx, "libstdcxx")                  \
@@ -25,6 +30,7 @@ namespace torchext {
   X(kOpsDuplicate, "ops-duplicate")           \
   X(kGpuArch, "gpu-arch")                     \
   X(kPybind11Abi, "pybind11-abi")             \
+  X(kNotBuilt, "not-built")                   \
   X(kOpsMissing, "ops-missing")
 
 #define TORCHEXT_ENUMERATOR(enumerator, name) enumerator,

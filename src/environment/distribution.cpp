@@ -9,8 +9,18 @@
 namespace torchext {
 namespace {
 
-Distribution read_metadata(const std::string& text) {
+// A wheel's URL says nothing of its source.
+void read_direct_url(const std::string& path, Distribution& distribution) {
+  const std::string url = direct_url_in(path);
+  distribution.is_built_here =
+      contains(url, "://") && is_identifier_letter(url[0]) && !ends_with(url, ".whl");
+  distribution.source = distribution.is_built_here ? url : "";
+}
+
+Distribution read_metadata(const std::string& folder) {
+  const std::string text = read_text(folder + "/METADATA");
   Distribution distribution;
+  std::string version;
   for (const auto line : split(before(text, "\n\n"), "\r\n")) {
     std::string value;
     for (const auto piece : split(line.substr(line.find(':') + 1), " ()")) {
@@ -18,11 +28,18 @@ Distribution read_metadata(const std::string& text) {
     }
     if (starts_with(line, "Name:")) {
       distribution.name = value;
+    } else if (starts_with(line, "Version:")) {
+      version = before(value, "+");
     } else if (starts_with(line, "Requires-Dist:") && !contains(value, ";") &&
                starts_with_any(value, {"torch=", "torch<", "torch>", "torch~", "torch!"})) {
       distribution.torch_specifier += (distribution.torch_specifier.empty() ? "" : ",") +
                                       value.substr(std::string_view("torch").size());
     }
+  }
+  distribution.source = distribution.name + (version.empty() ? "" : "==" + version);
+  distribution.is_built_here = is_file(folder + "/torchext");
+  if (is_file(folder + "/direct_url.json")) {
+    read_direct_url(folder + "/direct_url.json", distribution);
   }
   return distribution;
 }
@@ -69,7 +86,7 @@ const Libraries& libraries_installed_in(const std::string& site) {
     if (!contains(text, ".so")) {
       continue;
     }
-    const auto distribution = read_metadata(read_text(folder_of(record) + "/METADATA"));
+    const auto distribution = read_metadata(folder_of(record));
     for (const auto line : split(text, "\r\n")) {
       if (const auto path = before(line, ","); contains(path, ".so")) {
         entry->second.emplace(path, distribution);
@@ -104,6 +121,22 @@ bool clause_accepts(std::string_view clause, const Release& torch) {
 }
 
 }  // namespace
+
+std::string direct_url_in(const std::string& path) {
+  try {
+    const auto record = nlohmann::json::parse(read_text(path));
+    std::string url = record.at("url");
+    if (record.contains("vcs_info")) {
+      const auto& vcs = record["vcs_info"];
+      url = concat({vcs.value("vcs", ""), "+", url, "@", vcs.value("commit_id", "")});
+    }
+    return record.contains("subdirectory")
+               ? url + "#subdirectory=" + record.value("subdirectory", "")
+               : url;
+  } catch (const nlohmann::json::exception&) {
+    return "";
+  }
+}
 
 bool Distribution::accepts(const Release& torch) const {
   const auto clauses = split(torch_specifier, ",");

@@ -2,12 +2,13 @@
 
 #include <array>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "base/bytes.h"
+#include "base/child.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "embedded.h"
+#include "environment/distribution.h"
 
 namespace torchext {
 namespace {
@@ -36,17 +37,6 @@ std::string percent_encoded(std::string_view text, std::string_view reserved) {
   return result;
 }
 
-// The record's format is that of PEP 610.
-std::string url_in(const nlohmann::json& record) {
-  std::string url = record.at("url");
-  if (record.contains("vcs_info")) {
-    const auto& vcs = record["vcs_info"];
-    url = concat({vcs.value("vcs", ""), "+", url, "@", vcs.value("commit_id", "")});
-  }
-  return record.contains("subdirectory") ? url + "#subdirectory=" + record.value("subdirectory", "")
-                                         : url;
-}
-
 }  // namespace
 
 std::string cmake_package_folder() {
@@ -69,15 +59,23 @@ std::string python_package_folder() {
   return folder_of(file);
 }
 
-std::string own_interpreter() {
-  const std::string beside = program_folder() + "/python3";
-  return is_file(beside) ? beside : "python3";
+std::string own_program(const std::string& name) {
+  const std::string beside = program_folder() + "/" + name;
+  return is_file(beside) ? beside : name;
+}
+
+void exec_python_module(const std::string& module, const Words& arguments) {
+  python_package_folder();
+  // -m would also import from the current folder.
+  const std::string script =
+      "import sys; del sys.path[0]; from torch_extension_cmake." + module + " import main; main()";
+  exec(Words{own_program("python3"), "-c", script} + arguments);
 }
 
 std::string own_origin() {
   const std::string record = in_own_site("torch_extension_cmake-*.dist-info/direct_url.json");
-  if (!record.empty()) {
-    return as_url(url_in(nlohmann::json::parse(read_text(record))));
+  if (const std::string url = direct_url_in(record); !url.empty()) {
+    return as_url(url);
   }
   if (is_file(concat({kCheckout, "/python/torch_extension_cmake/__init__.py"}))) {
     return as_url(kCheckout);

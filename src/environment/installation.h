@@ -1,7 +1,7 @@
 // The copy of TorchExtension that this program is part of. Each throws BadInput if it cannot tell.
 #pragma once
 
-#include <string>
+#include "base/text.h"
 
 namespace torchext {
 
@@ -11,8 +11,11 @@ std::string cmake_package_folder();
 // The folder of the Python package that pip installed with this program.
 std::string python_package_folder();
 
-// The interpreter of the environment that holds this program.
-std::string own_interpreter();
+// A program of the environment that holds this one, else its bare name for a search of PATH.
+std::string own_program(const std::string& name);
+
+// Replaces this process with the main() of a module of the Python package.
+[[noreturn]] void exec_python_module(const std::string& module, const Words& arguments);
 
 // Where this copy came from, as a URL that pip can install.
 std::string own_origin();

@@ -53,8 +53,9 @@ Interpreter describe_interpreter(const std::string& python) {
     throw BadInput(
         concat({program, " does not run as Python: ", lines.empty() ? "" : lines.back()}));
   }
-  return {answer.at("executable"), answer.at("version"),   answer.at("abi"),
-          answer.at("site_dir"),   answer.at("torch_dir"), answer.at("import_path")};
+  return {answer.at("executable"),  answer.at("version"),   answer.at("abi"),
+          answer.at("site_dir"),    answer.at("torch_dir"), answer.at("import_path"),
+          answer.at("is_isolated"), !python.empty()};
 }
 
 }  // namespace torchext

@@ -12,6 +12,8 @@ struct Interpreter {
   std::string site_dir;
   std::string torch_dir;  // empty if it has no torch
   std::vector<std::string> import_path;
+  bool is_isolated = false;  // by pip, for a build
+  bool is_named = false;     // by the user, and so perhaps not the active one
 };
 
 // Asks `python`, or the active environment's if that is empty; it does not import torch.

@@ -30,9 +30,7 @@ void preload_cuda_wheels(Target& target, const Interpreter& python) {
 void load_torch(Target& target) {
   const auto load = [&target](const std::string& path, Visibility visibility) {
     if (const Library* library = try_library(path)) {
-      const auto missing = target.process.load(*library, visibility).missing_libraries;
-      auto& all = target.torchs_missing_libraries;
-      append(all, missing);
+      target.torchs_loads.push_back(target.process.load(*library, visibility));
     }
   };
   const Torch& torch = target.torch;
@@ -40,12 +38,21 @@ void load_torch(Target& target) {
     if (const Library* program = try_library(real_path(target.python->executable))) {
       target.process.start(*program);
     }
-    if (!torch.cuda.empty()) {
-      preload_cuda_wheels(target, *target.python);
-    }
+  }
+  // torch preloads NVIDIA's wheels only if this library does not load without them. Newer versions
+  // preload the rest after it.
+  const std::string first = torch.lib_dir + "/libtorch_global_deps.so";
+  const bool may_preload = target.python && !torch.cuda.empty();
+  if (const Library* library = may_preload ? try_library(first) : nullptr;
+      library != nullptr &&
+      !Process(target.process).load(*library, Visibility::kGlobal).missing_libraries.empty()) {
+    preload_cuda_wheels(target, *target.python);
   }
   // Python makes these global, and so does a program that links them.
-  load(torch.lib_dir + "/libtorch_global_deps.so", Visibility::kGlobal);
+  load(first, Visibility::kGlobal);
+  if (may_preload) {
+    preload_cuda_wheels(target, *target.python);
+  }
   for (const auto& module : matching_paths(torch.root, "_C.*so")) {
     load(module, Visibility::kLocal);
   }
@@ -65,7 +72,8 @@ std::vector<const Library*> Target::torch_and_cuda_runtime() const {
   return libraries;
 }
 
-Target find_target(const std::string& python, const std::string& torch_folder) {
+std::pair<Torch, std::optional<Interpreter>> find_torch(const std::string& python,
+                                                        const std::string& torch_folder) {
   std::optional<Interpreter> interpreter;
   if (torch_folder.empty()) {
     interpreter = describe_interpreter(python);
@@ -73,7 +81,11 @@ Target find_target(const std::string& python, const std::string& torch_folder) {
       throw BadInput(interpreter->executable + " has no torch: pass --python EXE or --torch DIR");
     }
   }
-  const Torch torch = read_torch(interpreter ? interpreter->torch_dir : torch_folder);
+  return {read_torch(interpreter ? interpreter->torch_dir : torch_folder), interpreter};
+}
+
+Target find_target(const std::string& python, const std::string& torch_folder) {
+  const auto [torch, interpreter] = find_torch(python, torch_folder);
   Target target{torch, interpreter, Process(torch.libraries.front()->elf.machine()), {}};
   load_torch(target);
   return target;

@@ -8,8 +8,7 @@ torch_add_extension(
   _C
   SOURCES csrc/ops.cpp
   CUDA_SOURCES csrc/swiglu.cu
-  CUDA_DEFINITIONS WITH_CUDA
-  OPS myproject::swiglu
+  CUDA_DEFINITIONS WITH_CUDA OPS myproject::swiglu
   DESTINATION myproject
 )
 

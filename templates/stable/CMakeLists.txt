@@ -9,7 +9,6 @@ torch_add_extension(
   STABLE_ABI 2.10
   SOURCES csrc/ops.cpp
   CUDA_SOURCES csrc/swiglu.cu
-  CUDA_DEFINITIONS WITH_CUDA
-  OPS myproject::swiglu
+  CUDA_DEFINITIONS WITH_CUDA OPS myproject::swiglu
   DESTINATION myproject
 )

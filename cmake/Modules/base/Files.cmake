@@ -39,3 +39,26 @@ function(_torchext_rule out name)
   string(JSON ${out} GET "[${literal}]" 0)
   return(PROPAGATE ${out})
 endfunction()
+
+# A folder of the per-user cache.
+function(_torchext_cache_dir out name)
+  set(root "$ENV{XDG_CACHE_HOME}")
+  if(NOT IS_ABSOLUTE "${root}")
+    set(root "$ENV{HOME}/.cache")
+  endif()
+  set(${out} "${root}/torchextension/${name}" PARENT_SCOPE)
+endfunction()
+
+# Sets <out> to a folder of links to <library>..., each also under its name without a version.
+# NVIDIA's wheels lack those names, which are the ones that linkers look for.
+function(_torchext_link_libraries out name)
+  _torchext_scratch_dir(links ${name})
+  file(MAKE_DIRECTORY "${links}")
+  foreach(library IN LISTS ARGN)
+    cmake_path(GET library FILENAME file)
+    string(REGEX REPLACE "\\.so\\..*" ".so" unversioned "${file}")
+    file(CREATE_LINK "${library}" "${links}/${file}" SYMBOLIC)
+    file(CREATE_LINK "${library}" "${links}/${unversioned}" SYMBOLIC)
+  endforeach()
+  set(${out} "${links}" PARENT_SCOPE)
+endfunction()

@@ -12,7 +12,7 @@ function(_torchext_cuda_obstacle out language_enabled)
   elseif(NOT cuda_wanted)
     set(
       obstacle
-      "[cuda-missing]: CUDA is needed, but TORCH_EXTENSION_CUDA is OFF.\nTurn it ON, or list optional .cu files under CUDA_SOURCES."
+      "[cuda-missing]: CUDA is needed, but TORCH_EXTENSION_CUDA is OFF.\nSet it to ON, or list optional .cu files under CUDA_SOURCES."
     )
   elseif(NOT obstacle AND NOT language_enabled)
     string(

@@ -44,6 +44,15 @@ function(_torchext_set_architectures target fallback)
   _torchext_property(text ${target} CUDA_ARCHITECTURES)
   set(origin "its CUDA_ARCHITECTURES")
   _torchext_architectures_of_raw_flags(raw ${target})
+  _torchext_get_facts(toolkit_version toolkit_architectures)
+  _torchext_judge_architectures(problem "${raw}" "${toolkit_architectures}")
+  if(problem)
+    _torchext_dotted_architectures(choices ${toolkit_architectures})
+    _torchext_fail(
+      "${target} [gpu-arch]: a -gencode or -arch flag ${problem}.\n"
+      "Remove that flag from the project, or choose among those of CUDA ${toolkit_version}: ${choices}"
+    )
+  endif()
   if(NOT text AND fallback)
     set(text "${fallback}")
   elseif(NOT text)

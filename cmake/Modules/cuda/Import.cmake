@@ -63,6 +63,20 @@ function(_torchext_import_cuda wheel_links)
     endif()
   endforeach()
 
+  if(NOT has_cublas)
+    _torchext_glob(libraries "${torch_root}/.." "nvidia/*/lib/lib*.so.*")
+    _torchext_link_libraries(links torchs-cuda-libraries ${libraries})
+    target_link_directories(${target} INTERFACE "${links}")
+  endif()
+  # conda's compiler does not search the system's headers, which the target's C++ files may use.
+  _torchext_get_facts(toolkit_host)
+  if(toolkit_host MATCHES "-conda-linux-gnu-" AND NOT CMAKE_CXX_COMPILER MATCHES "-conda-linux-gnu-")
+    target_compile_options(
+      ${target}
+      INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-idirafter/usr/include>"
+    )
+  endif()
+
   _torchext_rule(flags CUDA_FLAGS)
   string(REGEX MATCHALL "__[A-Z0-9_]+" macros "${flags}")
   string(REGEX MATCHALL "--[^ ]+" options "${flags}")

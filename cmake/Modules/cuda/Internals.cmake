@@ -34,7 +34,8 @@ function(_torchext_forget_other_toolkit nvcc version host)
   )
     file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
     _torchext_scratch_dir(links cuda-libraries)
-    file(REMOVE_RECURSE "${links}")
+    _torchext_scratch_dir(torchs_links torchs-cuda-libraries)
+    file(REMOVE_RECURSE "${links}" "${torchs_links}")
     get_cmake_property(entries CACHE_VARIABLES)
     list(
       FILTER entries

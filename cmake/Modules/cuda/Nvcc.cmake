@@ -31,10 +31,6 @@ endfunction()
 # enable_language does the same, but a failure there would stop a project that needs no CUDA.
 function(_torchext_try_nvcc out nvcc version options)
   set(${out} "" PARENT_SCOPE)
-  _torchext_host_compiler(host)
-  if(CMAKE_CUDA_COMPILER_LOADED OR _TORCHEXT_ENABLED_TOOLKIT STREQUAL "${nvcc}|${version}|${host}")
-    return()
-  endif()
   _torchext_identification_flags(flags ${version})
   separate_arguments(flags UNIX_COMMAND "${flags} ${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
   # NVIDIA's wheels keep their libraries where nvcc does not look.
@@ -56,9 +52,15 @@ function(_torchext_try_nvcc out nvcc version options)
 endfunction()
 
 # Sets <out> to a finding if <nvcc> cannot be used. The toolkit's headers hold its range
-# of host compilers, so preprocessing an empty file asks the authority itself.
-function(_torchext_judge_toolkit out nvcc version)
-  _torchext_host_compiler(host)
+# of host compilers, so preprocessing an empty file tests that. <fix> says how to get another toolkit.
+function(
+  _torchext_judge_toolkit
+  out
+  nvcc
+  version
+  host
+  fix
+)
   set(options "")
   if(host)
     list(APPEND options "-ccbin=${host}")
@@ -83,23 +85,42 @@ function(_torchext_judge_toolkit out nvcc version)
       OUTPUT_STRIP_TRAILING_WHITESPACE
       ERROR_QUIET
     )
+    _torchext_advise_setting(how "<a compiler in that range>" CMAKE_CUDA_HOST_COMPILER CUDAHOSTCXX CC)
+    string(REGEX MATCH "torchext[^\n]*" command "${fix}")
     _torchext_finding(
       finding
       host-compiler
       "nvcc ${version} (${nvcc}) refuses the host compiler ${host}, version ${host_version}: ${complaint}\n"
-      "Pass -DCMAKE_CUDA_HOST_COMPILER=<a compiler in that range>, or use a toolkit that accepts this one."
+      "Use ${how}, or get a toolkit with a compiler of its own: ${command}"
     )
   elseif(NOT status EQUAL 0)
     set(failure "${errors}exit status ${status}")
   endif()
-  if(NOT finding AND NOT failure)
+  set(is_known_to_work FALSE)
+  if(CMAKE_CUDA_COMPILER_LOADED OR _TORCHEXT_ENABLED_TOOLKIT STREQUAL "${nvcc}|${version}|${host}")
+    set(is_known_to_work TRUE)
+  endif()
+  if(NOT finding AND NOT failure AND NOT is_known_to_work)
     _torchext_try_nvcc(failure "${nvcc}" ${version} "${options}")
   endif()
   if(failure)
-    set(
-      finding
-      "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${failure}\nRepair that toolkit, or name another with CUDAToolkit_ROOT."
-    )
+    set(finding "[cuda-missing]: nvcc ${version} (${nvcc}) cannot compile an empty file:\n${failure}\n${fix}")
   endif()
   set(${out} "${finding}" PARENT_SCOPE)
+endfunction()
+
+# Sets <out> to the host compiler for <nvcc>, or <out>_problem to a finding. If the usual one will not
+# do, a toolkit from conda-forge may have a compiler of its own.
+function(_torchext_choose_host_compiler out nvcc version fix)
+  _torchext_host_compiler(host)
+  _torchext_judge_toolkit(problem "${nvcc}" ${version} "${host}" "${fix}")
+  cmake_path(GET nvcc PARENT_PATH folder)
+  _torchext_glob(own "${folder}" "*-conda-linux-gnu-g++")
+  if(problem AND EXISTS "${own}" AND NOT CMAKE_CUDA_COMPILER_LOADED)
+    _torchext_status("nvcc ${version} does not work with ${host}: trying ${own}")
+    set(host "${own}")
+    _torchext_judge_toolkit(problem "${nvcc}" ${version} "${host}" "${fix}")
+  endif()
+  set(${out} "${host}" PARENT_SCOPE)
+  set(${out}_problem "${problem}" PARENT_SCOPE)
 endfunction()

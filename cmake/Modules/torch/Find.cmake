@@ -77,18 +77,18 @@ function(_torchext_explain_missing_torch out python_origin)
   elseif(python_torch_dir)
     set(cause "the torch package ${python_torch_dir} has no lib/libc10.so")
   endif()
-  string(
-    CONCAT refusal
-    "found no torch: ${cause}.\nActivate an environment that has torch, or pass "
-    "-DPython_EXECUTABLE=<its interpreter> or -DTorch_ROOT=<a libtorch folder>."
+  set(
+    fix
+    "Activate an environment that has torch, or pass -DPython_EXECUTABLE=<its interpreter> or -DTorch_ROOT=<a libtorch folder>."
   )
   if(SKBUILD)
     string(
-      APPEND refusal
-      "\nInstall torch first. If it is installed, this build is isolated from it: pass --no-build-isolation "
+      CONCAT fix
+      "Install torch first. If it is installed, this build is isolated from it: pass --no-build-isolation "
       "to pip or uv, or --no-isolation to build."
     )
   endif()
+  set(refusal "[torch-missing]: found no torch: ${cause}.\n${fix}")
   set(${out} "${refusal}" PARENT_SCOPE)
 endfunction()
 

@@ -115,7 +115,7 @@ function(_torchext_python_obstacle out)
   elseif(NOT TARGET TorchExtension::python)
     set(
       obstacle
-      "[python-abi]: ${python_include_dir}/Python.h or torch's libtorch_python.so is missing.\nInstall the development files of ${python_executable} (on Debian: python3-dev)."
+      "[build-tools]: ${python_include_dir}/Python.h or torch's libtorch_python.so is missing.\nInstall the development files of ${python_executable} (on Debian: python3-dev)."
     )
   endif()
   set(${out} "${obstacle}" PARENT_SCOPE)

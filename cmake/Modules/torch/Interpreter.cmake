@@ -46,8 +46,7 @@ function(_torchext_describe_interpreter python)
     set(python_error "there is no Python interpreter on PATH")
   endif()
 
-  # Every key but import_path, which only the tool needs.
-  set(keys "executable;version;abi;include_dir;site_dir;torch_dir;pybind11_dir;pybind11_key")
+  set(keys "executable;version;abi;include_dir;site_dir;torch_dir;pybind11_dir;pybind11_key;nvccs")
   foreach(key IN LISTS keys)
     set(python_${key} "")
     if(NOT python_error)
@@ -56,7 +55,7 @@ function(_torchext_describe_interpreter python)
   endforeach()
   _torchext_set_facts(python_executable python_version python_abi python_include_dir)
   _torchext_set_facts(python_site_dir python_torch_dir python_pybind11_dir python_pybind11_key)
-  _torchext_set_facts(python_error)
+  _torchext_set_facts(python_error python_nvccs)
 endfunction()
 
 # python_problem: why the interpreter cannot load what is built, or nothing.

@@ -43,7 +43,7 @@ function(_torchext_judge_torch out)
     if(NOT refusal AND cuda_wanted AND EXISTS "${torch_lib_dir}/libc10_${CMAKE_MATCH_1}.so")
       set(
         refusal
-        "does not build ${CMAKE_MATCH_2} code, and ${torch_root} is a ${CMAKE_MATCH_2} torch.\nTo build the CPU code alone, pass -DTORCH_EXTENSION_CUDA=OFF."
+        "does not build ${CMAKE_MATCH_2} code, and ${torch_root} is a ${CMAKE_MATCH_2} torch.\nTo build the CPU code alone, set TORCH_EXTENSION_CUDA=OFF in the environment."
       )
     endif()
   endforeach()
@@ -60,12 +60,13 @@ function(_torchext_judge_torch out)
         OR NOT "cxx_std_${torch_standard}" IN_LIST CMAKE_CXX_COMPILE_FEATURES
       )
   )
+    _torchext_advise_setting(how "<a newer compiler>" CMAKE_CXX_COMPILER CXX CXX)
     _torchext_finding(
       refusal
       host-compiler
       "torch ${torch_version} needs C++${torch_standard}, for which ${CMAKE_CXX_COMPILER_ID} "
       "${CMAKE_CXX_COMPILER_VERSION} (${CMAKE_CXX_COMPILER}) is too old.\n"
-      "Configure a new build folder with -DCMAKE_CXX_COMPILER=<a newer compiler>."
+      "Use a new build folder, and ${how}."
     )
   endif()
   set(${out} "${refusal}" PARENT_SCOPE)

@@ -133,13 +133,14 @@ class BuildExtension(_TorchsBuildExtension):  # type: ignore[misc]
             settings.append("-DTORCH_EXTENSION_LEAN_HEADERS=OFF")  # Python's own -O3 stays.
         key = digest([circumstances(targets), settings, [job.path for job in jobs]])
         folder = Path(self.build_temp, key).absolute()
-        workspace = Workspace(folder, lambda line: print(line, end="", flush=True))
+        workspace = Workspace(folder, lambda line: print(line, end="", flush=True), "setup.py")
         try:
             with locked(folder):
                 files = workspace.build(targets, settings, verbose=True, force=self._rebuilds).files
-        except BuildError:
+        except BuildError as error:
             names = ", ".join(job.extension.name for job in jobs)
-            raise ExtensionBuildError(f"building {names} failed; the cause is above") from None
+            cause = f":\n{error.cause}" if error.cause else "; the cause is above"
+            raise ExtensionBuildError(f"building {names} failed{cause}") from None
         for file, job in zip(files, jobs):
             Path(job.path).parent.mkdir(parents=True, exist_ok=True)
             self.copy_file(str(file), job.path)

@@ -14,6 +14,7 @@ from typing import Callable
 import torch
 
 from .._installation import prefix
+from .._tool import cause_in
 from .paths import plain_path
 from .target import Target
 from .toolchain import compiler_settings, launcher_settings, native_processor, programs_found
@@ -31,7 +32,10 @@ TORCH_FOLDER = os.path.dirname(os.path.abspath(torch.__file__))
 
 
 class BuildError(RuntimeError):
-    pass
+    def __init__(self, log: str, cause: str) -> None:
+        """`cause` is the finding that the log should end with, or ""."""
+        super().__init__(f"{log}\n{cause}" if cause else log)
+        self.cause = cause
 
 
 def is_supported() -> bool:
@@ -70,8 +74,9 @@ def _labelled(targets: list[Target]) -> list[tuple[str, Target]]:
 
 
 class Build:
-    def __init__(self, folder: Path, report: Callable[[str], object]) -> None:
-        """`report` gets each line of the tools' output."""
+    def __init__(self, folder: Path, report: Callable[[str], object], interface: str) -> None:
+        """`report` gets each line of the tools' output. Advice is for `interface`: setup.py or jit."""
+        self.interface = interface
         folder.mkdir(parents=True, exist_ok=True)
         self.source = Path(plain_path(folder))
         self.folder = self.source / "build"
@@ -127,7 +132,7 @@ class Build:
     def _call(self, *command: str) -> None:
         lines = []
         env = {name: value for name, value in os.environ.items() if name not in _IGNORED.split()}
-        env.update(_NO_DIRECT_MODE)
+        env.update(_NO_DIRECT_MODE, TORCHEXT_INTERFACE=self.interface)
         with subprocess.Popen(
             command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
         ) as process:
@@ -135,4 +140,4 @@ class Build:
                 lines.append(line)
                 self.report(line)
         if process.returncode != 0:
-            raise BuildError("".join(lines))
+            raise BuildError("".join(lines), cause_in("".join(lines), env=env))

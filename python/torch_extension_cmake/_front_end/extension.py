@@ -12,6 +12,7 @@ import torch
 from torch.utils import cpp_extension as torchs
 
 from .cmake import TORCH_FOLDER
+from .mend import mend_flags
 from .paths import anchored, plain_path
 from .target import Target
 from .torchs_cuda import edits_to_common_nvcc_flags
@@ -171,4 +172,5 @@ def target_of(
         device_link_flags=_device_link_flags(extension.extra_compile_args),
     )
     _promise_stable_abis(target, extension)
+    mend_flags(target)
     return target

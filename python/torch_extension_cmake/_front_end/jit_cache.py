@@ -70,7 +70,7 @@ class Entry:
             if built_meanwhile := self.fresh_result():
                 return built_meanwhile
             self.record.unlink(missing_ok=True)
-            workspace = Workspace(self.folder, report)
+            workspace = Workspace(self.folder, report, "jit")
             outcome = workspace.build([self.target], settings, texts=self.texts, verbose=verbose)
             file = self._publish(outcome)
             if inputs := outcome.inputs:

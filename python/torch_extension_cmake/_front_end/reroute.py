@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from . import jit
+from . import cuda_home, jit
 from .build_ext import BuildExtension
 
 
 def reroute(module: Any) -> None:
+    cuda_home.complete(module)
     module.BuildExtension = BuildExtension
     for name in ["load", "load_inline"]:
         ours = getattr(jit, name)

@@ -39,8 +39,8 @@ class Outcome:
 
 
 class Workspace:
-    def __init__(self, folder: Path, report: Callable[[str], object]) -> None:
-        self.folder, self.report = folder, report
+    def __init__(self, folder: Path, report: Callable[[str], object], interface: str) -> None:
+        self.folder, self.report, self.interface = folder, report, interface
         # Absent while a build runs, and after one was killed: its compilers may still be writing.
         self.record = folder / "record-of-last-build"
 
@@ -77,7 +77,7 @@ class Workspace:
         name = last.name if last else f"work-{uuid.uuid4().hex[:16]}"
         for old in set(self.folder.glob("work-*")) - {self.folder / name}:
             shutil.rmtree(old, ignore_errors=True)
-        build = Build(self.folder / name, self.report)
+        build = Build(self.folder / name, self.report, self.interface)
         for file, text in (texts or {}).items():
             write_if_changed(build.source / file, text)
         build.configure(targets, settings)

@@ -13,14 +13,6 @@
 
 namespace torchext {
 
-std::string cache_folder(const char* name) {
-  if (const auto root = environment_variable("XDG_CACHE_HOME"); starts_with(root, "/")) {
-    return concat({root, "/torchextension/", name});
-  }
-  const auto home = environment_variable("HOME");
-  return starts_with(home, "/") ? concat({home, "/.cache/torchextension/", name}) : "";
-}
-
 std::size_t cache_limit_in_bytes() {
   const auto setting = environment_variable("TORCH_EXTENSION_CACHE_MB");
   return std::size_t{setting.empty() ? 2048 : release_of(setting).first} << 20U;

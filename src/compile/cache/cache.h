@@ -1,12 +1,9 @@
-// The per-user cache. Deleting it at any time is safe.
+// The size limit of the cache of precompiled headers.
 #pragma once
 
 #include <string>
 
 namespace torchext {
-
-// A folder in it; empty if the user has no home.
-std::string cache_folder(const char* name);
 
 std::size_t cache_limit_in_bytes();
 

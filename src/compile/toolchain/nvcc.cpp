@@ -14,7 +14,6 @@
 #include "base/hash.h"
 #include "base/mapped_file.h"
 #include "base/variables.h"
-#include "compile/cache/cache.h"
 #include "compile/schedule/machine.h"
 #include "compile/toolchain/toolchain.h"
 

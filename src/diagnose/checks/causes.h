@@ -11,7 +11,7 @@ namespace torchext {
 struct Circumstances {
   const Torch* torch = nullptr;  // nothing if the install is not known
   std::string wanted_by = "it";
-  std::string rebuild = "Rebuild it in this environment";
+  std::string rebuild = "Rebuild it in this environment (torchext install <its package>)";
   // It was compiled against this very torch, so a difference in version is ruled out.
   bool built_for_this_torch = false;
 };

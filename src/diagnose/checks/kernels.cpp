@@ -11,8 +11,10 @@ namespace {
 // The architectures of the first source file whose kernels cannot run on `gpu`, or nothing.
 const Architectures* code_that_cannot_run(const DeviceCode& device_code,
                                           const std::vector<std::vector<std::string>>& subsets,
-                                          std::uint32_t gpu) {
-  const auto runs = [gpu](const Architectures& code) { return code.empty() || runs_on(code, gpu); };
+                                          std::uint32_t gpu, Release cuda) {
+  const auto runs = [=](const Architectures& code) {
+    return code.empty() || runs_on(code, gpu, cuda);
+  };
   const auto& inputs = device_code.relocatable;
   const bool driver_can_relink = !inputs.empty() && all_of(inputs, runs);
   for (const auto& code : device_code.linked) {
@@ -44,16 +46,17 @@ Architectures DeviceCode::all() const {
   return architectures;
 }
 
-std::optional<Finding> kernels_without_code(const Library& library, std::uint32_t gpu) {
+std::optional<Finding> kernels_without_code(const Library& library, std::uint32_t gpu,
+                                            Release cuda) {
   const auto fingerprint = read_fingerprint(library.elf);
   const DeviceCode device_code(library.elf);
   const auto* code = code_that_cannot_run(
-      device_code, fingerprint.value_or(Fingerprint()).architecture_subsets, gpu);
+      device_code, fingerprint.value_or(Fingerprint()).architecture_subsets, gpu, cuda);
   if (code == nullptr) {
     return std::nullopt;
   }
   const std::string capability = to_string({gpu / 10, gpu % 10});
-  const bool some_run = runs_on(device_code.all(), gpu);
+  const bool some_run = runs_on(device_code.all(), gpu, cuda);
   Finding finding{
       Code::kGpuArch,
       concat({some_run || fingerprint ? "some of its" : "its", " kernels are built for ",
@@ -76,7 +79,8 @@ void check_kernels(const Subject& subject, const Gpus& gpus, Findings& findings)
       continue;
     }
     for (const auto gpu : gpus.empty() ? local_gpus() : gpus) {
-      if (const auto finding = kernels_without_code(*library, gpu)) {
+      if (const auto finding =
+              kernels_without_code(*library, gpu, release_of(subject.target.torch.cuda))) {
         findings.push_back(*finding);
       }
     }

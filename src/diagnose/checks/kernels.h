@@ -18,7 +18,8 @@ struct DeviceCode {
 };
 
 // A finding if some of the library's kernels cannot run on `gpu`, those of torch_add_cuda_sources
-// aside.
-std::optional<Finding> kernels_without_code(const Library& library, std::uint32_t gpu);
+// aside. `cuda` is torch's CUDA release.
+std::optional<Finding> kernels_without_code(const Library& library, std::uint32_t gpu,
+                                            Release cuda = {13, 2});
 
 }  // namespace torchext

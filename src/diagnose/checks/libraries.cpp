@@ -84,32 +84,4 @@ void check_libraries(const Subject& subject, Findings& findings) {
   check_found(subject, findings);
 }
 
-Findings check_torch(const Target& target) {
-  Findings findings;
-  const Torch& torch = target.torch;
-  for (const Library* own : torch.libraries) {
-    const Library* loaded = target.process.loaded(name_of(own->path));
-    if (loaded != nullptr && loaded->real_path != own->real_path) {
-      findings.push_back({Code::kTorchMixed,
-                          "torch would load the libraries of another install.",
-                          "Take that folder out of LD_LIBRARY_PATH.",
-                          {concat({loaded->path, " comes before ", own->path})}});
-    }
-  }
-  for (const auto& [name, wanted_by] : target.torchs_missing_libraries) {
-    // Without Python nothing says where the program that links libtorch will look.
-    if (target.python && !is_driver_library(name)) {
-      findings.push_back({Code::kMissingLibrary,
-                          "torch itself needs a library that is not installed.",
-                          "Reinstall it: pip install --force-reinstall " +
-                              shell_word(concat({"torch==", before(torch.version, "+")})),
-                          {concat({name_of(wanted_by->path), " needs ", name})}});
-    }
-  }
-  for (auto& finding : findings) {
-    finding.file = torch.root;
-  }
-  return findings;
-}
-
 }  // namespace torchext

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "binary/symbol.h"
+#include "diagnose/advice.h"
 #include "diagnose/checks/checks.h"
 
 namespace torchext {
@@ -67,8 +68,14 @@ void check_dropped(const Subject& subject, Findings& findings) {
               {Code::kOpsMissing,
                "the linker dropped a static library's op registrations, since no symbol refers to "
                "them.",
-               "Make that library with torch_add_library, or link it as "
-               "$<LINK_LIBRARY:WHOLE_ARCHIVE,name>.",
+               "Keep all of it: " +
+                   advice("make it with torch_add_library, or link it as "
+                          "$<LINK_LIBRARY:WHOLE_ARCHIVE,name>",
+                          "put it between -Wl,--whole-archive and -Wl,--no-whole-archive in "
+                          "extra_link_args",
+                          "put it between -Wl,--whole-archive and -Wl,--no-whole-archive in "
+                          "extra_ldflags") +
+                   ".",
                {concat({object.name, " holds ", replace_all(name, "_static_init_", " for ")})}});
         }
       });

@@ -83,7 +83,8 @@ Subject examine(const Target& target, const Library& library) {
 
 std::string rebuild(const Subject& subject) {
   const auto& distribution = subject.package.distribution;
-  if (!distribution || distribution->name.empty()) {
+  // A name such as "-r" would be an option in the commands below.
+  if (!distribution || distribution->name.empty() || !is_identifier_letter(distribution->name[0])) {
     return "Rebuild it in this environment";
   }
   const std::string name = shell_word(distribution->name);
@@ -92,14 +93,16 @@ std::string rebuild(const Subject& subject) {
     return concat({"Install the build for this torch (conda install ", name, " ",
                    shell_word("pytorch=" + version), ")"});
   }
-  if (starts_with(distribution->torch_specifier, "==")) {
+  if (starts_with(distribution->torch_specifier, "==") && !distribution->is_built_here) {
     // Each of its releases is made for one torch, and may have no source package.
     return concat({"Install the build for this torch (pip install --upgrade ", name, " ",
                    shell_word("torch==" + version), ")"});
   }
-  constexpr const char* kFromSource =
-      "pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary ";
-  return concat({"Rebuild it in this environment (", kFromSource, name, " ", name, ")"});
+  const auto& python = subject.target.python;
+  return concat({"Rebuild it in this environment (torchext install ",
+                 distribution->source.empty() ? "<its source>" : shell_word(distribution->source),
+                 python && python->is_named ? " --python " + shell_word(python->executable) : "",
+                 ")"});
 }
 
 std::string who(const Subject& subject, const Library* library) {

@@ -1,4 +1,5 @@
 #include "binary/symbol.h"
+#include "diagnose/advice.h"
 #include "diagnose/checks/causes.h"
 
 namespace torchext {
@@ -21,9 +22,11 @@ Finding string_abi(bool wanted, const std::string& provider, bool provider_is_to
   } else if (known.wanted_by == "it") {
     finding.fix = concat({known.rebuild, ", with -D", abi_flag(!wanted), "."});
   } else {
-    finding.fix = concat(
-        {"Recompile ", known.wanted_by, " with -D", abi_flag(!wanted),
-         "; in CMake, make it with torch_add_library, or link it to TorchExtension::torch."});
+    finding.fix =
+        concat({"Recompile ", known.wanted_by, " with -D", abi_flag(!wanted), ": ",
+                advice("make it with torch_add_library, or link it to TorchExtension::torch",
+                       "add its sources to the extension", "add its sources to the call"),
+                "."});
   }
   return finding;
 }
@@ -35,10 +38,16 @@ Finding underlinked(std::string_view name, Owner owner, const std::optional<Near
                   "Add the source file or the library that defines it to the link."};
   const auto has = [&near](NearMatch::Kind kind) { return near && near->kind == kind; };
   if (has(NearMatch::Kind::kSame) && near->place == "libtorch_python.so") {
-    finding.fix = "Link libtorch_python.so: pass PYTHON_MODULE, or link TorchExtension::python.";
+    finding.fix = "It needs libtorch_python.so: " +
+                  advice("pass PYTHON_MODULE, or link TorchExtension::python",
+                         "use CppExtension or CUDAExtension, without py_limited_api",
+                         "leave is_standalone out") +
+                  ".";
   } else if (owner == Owner::kCudaRuntime ||
              (has(NearMatch::Kind::kSame) && ends_with(near->place, "_cuda.so"))) {
-    finding.fix = "Link the CUDA runtime and torch's CUDA libraries: TorchExtension::cuda.";
+    finding.fix = "It needs the CUDA runtime and torch's CUDA libraries: " +
+                  advice("link TorchExtension::cuda", "use CUDAExtension", "pass with_cuda=True") +
+                  ".";
   } else if (has(NearMatch::Kind::kSame)) {
     finding.fix = "Link " + near->place + ", after the files that use it.";
   } else if (has(NearMatch::Kind::kOtherLinkage)) {
@@ -46,13 +55,21 @@ Finding underlinked(std::string_view name, Owner owner, const std::optional<Near
   } else if (has(NearMatch::Kind::kOtherSignature)) {
     finding.fix = "Make its declaration match its definition.";
   } else if (owner == Owner::kCudaDriver) {
-    finding.fix = "Link the CUDA driver: CUDA::cuda_driver, or -lcuda.";
+    finding.fix = "It needs the CUDA driver: " + advise_link("cuda", "CUDA::cuda_driver") + ".";
+  } else if (starts_with_any(name,
+                             {"cublas", "cusparse", "cusolver", "cufft", "curand", "nvrtc"})) {
+    const std::string library(name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz")));
+    const std::string part = starts_with(name, "cublasLt") ? "cublasLt" : library;
+    finding.fix = concat({"It needs lib", part, ": ", advise_link(part, "CUDA::" + part), "."});
   } else if (is_torchs(owner)) {
     finding.fix =
         "Define it; if it is torch's, use another function, since torch does not export this one.";
   } else if (starts_with(scope_of(name), "cv::")) {
-    finding.fix =
-        "Link OpenCV: find_package(OpenCV), then target_link_libraries with ${OpenCV_LIBS}.";
+    finding.fix = "It needs OpenCV: " +
+                  advice("find_package(OpenCV), then link ${OpenCV_LIBS}",
+                         "add \"opencv_core\" and its other parts to libraries",
+                         "add \"-lopencv_core\" and its other parts to extra_ldflags") +
+                  ".";
   } else if (contains(before(demangle(name), "("), "<")) {
     finding.fix =
         "Instantiate the template for these arguments where it is defined, or define it in its "
@@ -72,9 +89,38 @@ Finding cuda_symbol(std::string_view name, const std::optional<NearMatch>& near,
           known.rebuild + ", with an nvcc of torch's CUDA version."};
 }
 
+// Functions that take or give a string, and are the same in every supported torch.
+bool has_kept_its_signature(std::string_view name) {
+  return has_item(Words{"c10::Error", "c10::Warning", "c10::detail::torchCheckFail",
+                        "c10::detail::torchInternalAssertFail", "torch::autograd::Node::name"},
+                  scope_of(name));
+}
+
 Finding torch_symbol(std::string_view name, Owner owner, const std::optional<NearMatch>& near,
                      const Circumstances& known) {
   const auto abi = string_abi_of(name);
+  // Every torch has these, in libtorch_python.so.
+  if (known.torch == nullptr && starts_with(name, "THPVariableClass")) {
+    return underlinked(name, owner, NearMatch{NearMatch::Kind::kSame, "", "libtorch_python.so"},
+                       known);
+  }
+  if (abi && known.torch == nullptr && !known.built_for_this_torch &&
+      has_kept_its_signature(name)) {
+    return {Code::kCxx11Abi,
+            concat({known.wanted_by, " is compiled with ", abi_flag(*abi),
+                    ", but the torch that loads it most likely with the other string ABI. If not, "
+                    "it is built for another version (torch-version)."}),
+            known.rebuild + ", or install the build of it for this torch's ABI."};
+  }
+  if (abi && known.torch == nullptr && !known.built_for_this_torch) {
+    // The symbol shows the binary's ABI, but torch's is not known, and signatures change too.
+    return {Code::kTorchVersion,
+            concat({known.wanted_by,
+                    " is built for another torch than the one that loads it: another version, or "
+                    "one with another string ABI (cxx11-abi) than its ",
+                    abi_flag(*abi), "."}),
+            known.rebuild + ", or install the torch that it was built for."};
+  }
   if (abi && (known.torch == nullptr || known.torch->cxx11_abi != *abi)) {
     return string_abi(*abi, torch_in(known), true, known);
   }
@@ -91,6 +137,14 @@ Finding torch_symbol(std::string_view name, Owner owner, const std::optional<Nea
 Finding symbol_cause(std::string_view name, const std::optional<NearMatch>& near,
                      const Circumstances& known) {
   const Owner owner = owner_of(name);
+  if (starts_with(name, "__cudaRegisterLinkedBinary")) {
+    return {Code::kUnderlinked,
+            known.wanted_by + " has relocatable device code that was never device-linked.",
+            "Drop -rdc=true, or link the device code: " +
+                advice("set CUDA_SEPARABLE_COMPILATION", "pass dlink=True to CUDAExtension",
+                       "put -rdc=true in extra_cuda_cflags") +
+                "."};
+  }
   if (near && near->kind == NearMatch::Kind::kOtherAbi && owner != Owner::kStandardLibrary) {
     const bool is_torch = is_torch_library(near->place);
     const std::string provider = is_torch ? torch_in(known) : near->place;

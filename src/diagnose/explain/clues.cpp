@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diagnose/explain/known_errors.h"
+#include "shared/patterns.h"
 
 namespace torchext {
 namespace {
@@ -30,7 +31,9 @@ Clue undefined_symbol(const Match& match) {
 
 Clue undefined_reference(const Match& match) {
   const auto text = match.rest.substr(0, 4);
-  return text.find_first_of("`'\"") == std::string_view::npos
+  // DeepSpeed links a test program with cuFile, to see whether it can, and goes on.
+  return contains(match.line(), "libcufile.so") ||
+                 text.find_first_of("`'\"") == std::string_view::npos
              ? Clue{}
              : Clue{Kind::kSymbolAtLink, match.symbol_after()};
 }
@@ -78,13 +81,30 @@ Clue missing_attribute(const Match& match) {
           concat({place == 4 ? words[0] : "", place == 4 ? "::" : "", words[place + 1]})};
 }
 
-// One of this package's own messages: "<name> [<code>]: <message>", and the fix on the next line.
-Finding own_finding(Code code, const Match& match) {
-  const auto lines = split(match.rest.substr(1), "\n");
-  Finding finding{
-      code, lines.empty() ? "" : std::string(lines[0].substr(starts_with(lines[0], " ") ? 1 : 0)),
-      lines.size() > 1 ? std::string(lines[1]) : "See docs/errors.md."};
+// One of this package's own messages: "<name> [<code>]: <message>", lines of evidence, and the fix,
+// which is the first line that starts with a capitalised word.
+std::optional<Finding> own_finding(Code code, const Match& match) {
+  const auto start = after_last(match.lead, "\n");
+  const auto lines =
+      split(match.rest.substr(std::min<std::size_t>(1, match.rest.size()), 2000), "\n");
+  // CMake's status lines only foretell an error that may never come.
+  if (!starts_with(match.rest, ":") || lines.empty() || contains(start, "TorchExtension: ")) {
+    return std::nullopt;
+  }
+  Finding finding{code, std::string(lines[0].substr(starts_with(lines[0], " ") ? 1 : 0)),
+                  "See docs/errors.md."};
   finding.file = ends_with(match.lead, " ") ? match.word_before() : "";
+  for (std::size_t index = 1; index < std::min<std::size_t>(lines.size(), 10); ++index) {
+    if (shared::search(std::string(lines[index]), "^[[:upper:]][[:lower:]]*:? ")) {
+      finding.fix = lines[index];
+      break;
+    }
+  }
+  const bool is_allowed = any_of(lines, [&](std::string_view line) {
+    return starts_with(line, "Going on, because") && contains(line, name_of(code));
+  });
+  finding.severity = is_allowed || contains(lower_case(start), "warning: ") ? Severity::kWarning
+                                                                            : Severity::kError;
   return finding;
 }
 
@@ -106,34 +126,32 @@ std::vector<std::string_view> LogReader::make_rules() {
       {"Could not find schema for", operator_after},
       {"does not exist", operator_before},
       {"_OpNamespace", missing_attribute}};
-  for (const auto& reader : readers) {
-    rules_.push_back({reader.first, [this, read = reader.second](const Match& match) {
-                        return add(read(match));
-                      }});
-  }
-  for (const auto& error : known_errors()) {
-    for (const auto phrase : error.phrases) {
-      rules_.push_back(
-          {phrase, [this, &error](const Match& match) {
-             const bool applies = error.applies == nullptr || error.applies(match);
-             if (applies) {
-               findings_.push_back(
-                   {error.code, error.message, error.fix, {match.line()}, error.severity});
-             }
-             return applies;
-           }});
-    }
-  }
   code_tags_.reserve(std::size(kCodeNames));
   for (const auto name : kCodeNames) {
-    const auto code = code_named(name);
-    rules_.push_back(
-        {code_tags_.emplace_back(concat({"[", name, "]"})), [this, code](const Match& match) {
-           if (starts_with(match.rest, ":")) {
-             findings_.push_back(own_finding(code, match));
-           }
-           return starts_with(match.rest, ":");
-         }});
+    rules_.push_back({code_tags_.emplace_back(concat({"[", name, "]"})),
+                      [name](const Match& match) { return own_finding(code_named(name), match); }});
+  }
+  for (const auto& reader : readers) {
+    rules_.push_back({reader.first, [this, read = reader.second](const Match& match) {
+                        add(read(match), match);
+                        return std::nullopt;
+                      }});
+  }
+  for (const auto* table : {&build_errors(), &load_errors()}) {
+    for (const auto& error : *table) {
+      for (const auto phrase : error.phrases) {
+        rules_.push_back(
+            {phrase, [&error](const Match& match) {
+               return error.applies == nullptr || error.applies(match)
+                          ? std::optional(
+                                Finding{error.code, error.message, error.fix, {}, error.severity})
+                          : std::nullopt;
+             }});
+      }
+    }
+  }
+  for (const auto& error : named_errors()) {
+    rules_.push_back({error.phrase, error.read});
   }
   std::vector<std::string_view> phrases;
   phrases.reserve(rules_.size());
@@ -157,17 +175,32 @@ void LogReader::on_match(std::size_t rule, const Match& match) {
   if (seen_.size() == kMostRemembered) {
     seen_.clear();
   }
-  if (seen_.insert(key).second && rules_[rule].take(match)) {
+  const std::size_t clues_before = clues_.size();
+  if (auto finding = seen_.insert(key).second ? rules_[rule].take(match) : std::nullopt) {
+    // The package's own findings say all that their lines do.
+    finding->evidence = Words(rule >= std::size(kCodeNames), match.line());
+    findings_.emplace(rule, std::move(*finding));
     ++rules_[rule].taken;
+  }
+  rules_[rule].taken += clues_.size() - clues_before;
+}
+
+void LogReader::add(Clue clue, const Match& match) {
+  if (!clue.name.empty() && known_.emplace(clue.kind, clue.name, clue.file).second) {
+    const auto traceback = after_last(match.lead, "Traceback");
+    clue.is_in_import_of_torch =
+        contains(traceback, "from torch._C import") || contains(traceback, "_load_global_deps");
+    clues_.push_back(std::move(clue));
   }
 }
 
-bool LogReader::add(Clue clue) {
-  const bool is_new = !clue.name.empty() && known_.emplace(clue.kind, clue.name, clue.file).second;
-  if (is_new) {
-    clues_.push_back(std::move(clue));
+Findings LogReader::findings() const {
+  Findings all;
+  all.reserve(findings_.size());
+  for (const auto& entry : findings_) {
+    all.push_back(entry.second);
   }
-  return is_new;
+  return all;
 }
 
 }  // namespace torchext

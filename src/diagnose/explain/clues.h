@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 
@@ -16,6 +18,7 @@ struct Clue {
   std::string name;
   std::string file = {};      // what wants it, if the log says
   std::string provider = {};  // what lacks the version
+  bool is_in_import_of_torch = false;
 };
 
 // Reads a log in pieces of any size.
@@ -30,25 +33,27 @@ class LogReader {
 
   const std::vector<Clue>& clues() const { return clues_; }
   // From the errors whose wording alone gives their cause.
-  const Findings& findings() const { return findings_; }
+  // They come in the order of the rules, whatever that of the log.
+  Findings findings() const;
 
  private:
   struct Rule {
     std::string_view phrase;
-    std::function<bool(const Match&)> take;  // returns whether the match told something new
+    // Returns a finding or adds a clue, or does neither if the match is no such error.
+    std::function<std::optional<Finding>(const Match&)> take;
     std::size_t taken = 0;
   };
 
   std::vector<std::string_view> make_rules();
   void on_match(std::size_t rule, const Match& match);
-  bool add(Clue clue);
+  void add(Clue clue, const Match& match);
 
   std::vector<Rule> rules_;
   std::vector<std::string> code_tags_;
   std::set<std::size_t> seen_;
   std::set<std::tuple<Clue::Kind, std::string, std::string>> known_;
   std::vector<Clue> clues_;
-  Findings findings_;
+  std::multimap<std::size_t, Finding> findings_;  // by rule
   LogScanner scanner_;
 };
 

@@ -57,7 +57,54 @@ Finding missing_symbol(const Clue& clue, const std::optional<NearMatch>& near,
   return cause_of_missing_symbol(clue.name, near, known);
 }
 
+// A fault of torch's own libraries or NVIDIA's, which no rebuild of an extension mends.
+std::optional<Finding> cause_inside_torch(const Clue& clue) {
+  const std::string file = name_of(clue.file);
+  const bool is_nvidias = contains(clue.file, "/nvidia/") ||
+                          starts_with_any(file, {"libcublas", "libcudnn", "libcusparse",
+                                                 "libcusolver", "libnccl", "libmkl_"});
+  const bool only_torch_needs_it =
+      clue.kind == Clue::Kind::kLibrary &&
+      starts_with_any(clue.name, {"libcudnn", "libnccl", "libcupti", "libcusparseLt", "libnvshmem",
+                                  "libmkl_", "libnvJitLink"});
+  const bool is_systems = clue.kind == Clue::Kind::kVersion &&
+                          starts_with_any(clue.name, {"GLIBC", "CXXABI_", "GCC_", "GOMP_"});
+  if (clue.kind == Clue::Kind::kOperator || clue.kind == Clue::Kind::kSymbolAtLink || is_systems ||
+      !(clue.is_in_import_of_torch || is_torch_library(file) || is_nvidias ||
+        only_torch_needs_it)) {
+    return std::nullopt;
+  }
+  const std::string evidence = concat({file.empty() ? "it" : file, " needs ", readable(clue.name)});
+  const bool is_symbol = clue.kind == Clue::Kind::kSymbolAtLoad;
+  if (is_symbol && !is_nvidias &&
+      (is_torchs(owner_of(clue.name)) || owner_of(clue.name) == Owner::kPython)) {
+    return Finding{
+        Code::kTorchMixed,
+        "torch's own libraries come from two installs.",
+        "Take any other libtorch out of LD_LIBRARY_PATH. If there is none, reinstall torch.",
+        {evidence}};
+  }
+  if (starts_with(clue.name, "iJIT_")) {
+    return Finding{Code::kTorchBroken,
+                   "this conda build of torch needs a symbol that MKL 2024.1 dropped.",
+                   "conda install \"mkl<2024.1\"",
+                   {evidence}};
+  }
+  return Finding{Code::kTorchBroken,
+                 is_symbol || clue.kind == Clue::Kind::kVersion
+                     ? "one of the libraries that torch needs is loaded in another version than "
+                       "torch's own: from LD_LIBRARY_PATH, or from a wheel that overwrote it."
+                     : "a library that torch needs is not found: a wheel of NVIDIA's or a conda "
+                       "package is missing, or is in another version.",
+                 "Try with LD_LIBRARY_PATH unset. If that does not help, reinstall torch with its "
+                 "dependencies; `torchext doctor` gives the command.",
+                 {evidence}};
+}
+
 Finding cause_of(const Clue& clue, const std::optional<NearMatch>& near, const Target* target) {
+  if (auto finding = cause_inside_torch(clue)) {
+    return *finding;
+  }
   const Circumstances known{target == nullptr ? nullptr : &target->torch};
   switch (clue.kind) {
     case Clue::Kind::kLibrary:
@@ -67,6 +114,12 @@ Finding cause_of(const Clue& clue, const std::optional<NearMatch>& near, const T
                 "the library.",
                 "Import torch first.",
                 {"torch loads " + loaded->path}};
+      }
+      if (contains(clue.name, "/torch_extensions/")) {
+        return {Code::kNotBuilt,
+                "the JIT build of " + clue.name + " failed earlier, or in another process.",
+                "Look for the first error, above this one. To see it again, delete that folder, "
+                "and run one process."};
       }
       if (contains(clue.name, "/")) {
         return {Code::kMissingLibrary, clue.name + " does not exist.",
@@ -121,6 +174,15 @@ Findings explanation_of(const LogReader& log, const Target* target) {
     findings = look_at_files(clues, *target);
   }
   const std::size_t seen_in_files = findings.size();
+  for (Finding finding : log.findings()) {
+    if (target != nullptr) {
+      const Torch& torch = target->torch;
+      finding.evidence.push_back(
+          concat({"this is ", torch.description(),
+                  torch.cuda.empty() ? ", without CUDA" : ", with CUDA ", torch.cuda}));
+    }
+    findings.push_back(std::move(finding));
+  }
   for (std::size_t index = 0; index < clues.size(); ++index) {
     const Clue& clue = clues[index];
     // A finding from the file itself replaces the one from the log's text.
@@ -133,18 +195,9 @@ Findings explanation_of(const LogReader& log, const Target* target) {
     }
     Finding finding = cause_of(clue, near_matches[index], target);
     finding.file = clue.file;
-    if (target == nullptr) {
+    if (target == nullptr && finding.code != Code::kNotBuilt) {
       finding.evidence.push_back(concat({"the text does not tell ", doubt_about(clue, finding.code),
                                          "; pass --python or --torch"}));
-    }
-    findings.push_back(std::move(finding));
-  }
-  for (Finding finding : log.findings()) {
-    if (target != nullptr) {
-      const Torch& torch = target->torch;
-      finding.evidence.push_back(
-          concat({"this is ", torch.description(),
-                  torch.cuda.empty() ? ", without CUDA" : ", with CUDA ", torch.cuda}));
     }
     findings.push_back(std::move(finding));
   }

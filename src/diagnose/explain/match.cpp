@@ -84,6 +84,12 @@ std::string Match::line() const {
                      "\n", " ");
 }
 
+bool Match::is_near(std::initializer_list<std::string_view> texts) const {
+  return any_of(texts, [this](std::string_view text) {
+    return contains(lead, text) || contains(rest.substr(0, 1024), text);
+  });
+}
+
 std::string Match::symbol_after() const {
   const auto text = skip(rest, kAround);
   const auto first = identifier_at(text);

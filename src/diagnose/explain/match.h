@@ -10,6 +10,8 @@ struct Match {
   std::string_view lead, phrase, rest;
 
   std::string line() const;
+  // Whether one of these stands in the dozen or so lines around it.
+  bool is_near(std::initializer_list<std::string_view> texts) const;
   // The symbol that follows, mangled or not; empty if none does.
   std::string symbol_after() const;
   // The next word, without the quotes and punctuation around it.

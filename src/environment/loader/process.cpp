@@ -72,6 +72,7 @@ const Library* Process::search(std::string_view name, int wanted_by) const {
   std::vector<std::string> paths;
   const auto look_in = [&](const std::vector<std::string>& folders) {
     for (const auto& folder : folders) {
+      append(paths, hwcaps_candidates(folder, name));
       paths.push_back(concat({folder, "/", name}));
       if (!overlay_.empty() && starts_with(folder, overlay_)) {
         paths.push_back(overlay_destination_ + paths.back().substr(overlay_.size()));
@@ -173,7 +174,10 @@ void Process::check_versions(const Library& library, LoadResult& result) const {
 }
 
 LoadResult Process::load_and_bind(const Library& library) {
-  LoadResult result = load(library, Visibility::kLocal);
+  return bind(load(library, Visibility::kLocal));
+}
+
+LoadResult Process::bind(LoadResult result) const {
   for (const Library* added : result.added) {
     check_versions(*added, result);
     for (const Import& symbol : added->symbols.imports()) {

@@ -48,6 +48,9 @@ class Process {
   // Like dlopen with RTLD_NOW, as `import` and ctypes call it.
   LoadResult load_and_bind(const Library& library);
 
+  // Adds the symbols and versions that an earlier load lacks.
+  LoadResult bind(LoadResult result) const;
+
   // Treats files below `folder` as if they were installed in `destination`.
   void overlay(const std::string& folder, const std::string& destination);
 

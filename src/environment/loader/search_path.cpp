@@ -1,7 +1,9 @@
 #include "environment/loader/search_path.h"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
+#include "base/child.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -41,10 +43,53 @@ std::vector<std::string> default_folders() {
   return folders;
 }
 
+// A value that the dynamic loader of this program states about itself, from glibc 2.33 on.
+std::string loader_setting(std::string_view name) {
+  static const std::string settings = [] {
+    Dl_info loader{};
+    dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)),
+           &loader);  // NOLINT(performance-no-int-to-ptr)
+    return loader.dli_fname == nullptr ? ""
+                                       : run_child({loader.dli_fname, "--list-diagnostics"}).output;
+  }();
+  const std::string label = concat({"\n", name, "="});
+  return contains("\n" + settings, label)
+             ? replace_all(before(after_last("\n" + settings, label), "\n"), "\"", "")
+             : "";
+}
+
+// Replaces $NAME and ${NAME}.
+std::string with_token(std::string_view text, const std::string& name, std::string_view value) {
+  return replace_all(replace_all(text, "${" + name + "}", "$" + name), "$" + name, value);
+}
+
 }  // namespace
 
+Words hwcaps_candidates(const std::string& folder, std::string_view name) {
+  Words paths;
+  if (is_folder(folder + "/glibc-hwcaps")) {
+    const std::string levels = loader_setting("dl_hwcaps_subdirs");
+    auto active = std::strtoul(loader_setting("dl_hwcaps_subdirs_active").c_str(), nullptr, 16);
+    for (const auto level : split(levels, ":")) {
+      append(paths, Words(active & 1U, concat({folder, "/glibc-hwcaps/", level, "/", name})));
+      active >>= 1U;
+    }
+  }
+  return paths;
+}
+
 std::string expand_origin(std::string_view text, const std::string& owner) {
-  return replace_all(replace_all(text, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", folder_of(owner));
+  std::string path(text);
+  if (contains(text, "LIB") || contains(text, "PLATFORM")) {
+    const std::string lib = loader_setting("dl_dst_lib");
+    const std::string platform = loader_setting("dl_platform");
+    path = with_token(path, "LIB", lib.empty() ? "lib64" : lib);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    path = with_token(path, "PLATFORM",
+                      platform.empty() ? reinterpret_cast<const char*>(getauxval(AT_PLATFORM))
+                                       : platform.c_str());
+  }
+  return with_token(path, "ORIGIN", folder_of(owner));
 }
 
 std::vector<std::string> own_search_folders(const Library& library) {
@@ -62,8 +107,11 @@ std::vector<std::string> own_search_folders(const Library& library) {
 }
 
 std::vector<std::string> environment_search_folders() {
-  const auto folders = split(environment_variable("LD_LIBRARY_PATH"), ":;");
-  return {folders.begin(), folders.end()};
+  Words folders;
+  for (const auto folder : split(environment_variable("LD_LIBRARY_PATH"), ":;")) {
+    folders.push_back(expand_origin(folder, ""));
+  }
+  return folders;
 }
 
 std::vector<std::string> system_candidates(std::string_view name) {

@@ -16,28 +16,29 @@ bool is_absurd_size(const Match& match) {
 
 // pybind11 shows a class by its C++ name only if it knows no Python name for it.
 bool shows_unbound_torch_class(const Match& match) {
-  const auto signatures = before(match.rest.substr(0, 1000), "Invoked with");
+  // Tensors go through a converter, and so show by their C++ name in every module.
+  const std::string signatures =
+      replace_all(replace_all(before(match.rest.substr(0, 1000), "Invoked with"), "at::Tensor", ""),
+                  "torch::Tensor", "");
   return contains(signatures, "c10d::") || contains(signatures, "c10::") ||
          contains(signatures, "torch::") || contains(signatures, " at::");
-}
-
-bool shows_bound_classes_only(const Match& match) { return !shows_unbound_torch_class(match); }
-
-bool is_in_standard_header(const Match& match) {
-  return contains(after_last(match.lead, "\n"), "/c++/");
 }
 
 bool names_library(const Match& match) { return contains(match.word_before(), ".so"); }
 
 }  // namespace
 
-const std::vector<KnownError>& known_errors() {
+const std::vector<KnownError>& load_errors() {
   constexpr const char* kRebuildForGpu =
       "Rebuild it with this GPU in TORCH_CUDA_ARCH_LIST. `torchext doctor --gpu <its capability>` "
       "names the libraries that lack it.";
   constexpr const char* kRebuildWithPybind11 =
       "Rebuild the module with the pybind11 headers and the compiler family of this torch.";
   static const std::vector<KnownError> errors{
+      {{"is not compatible with the current PyTorch installation"},
+       Code::kGpuArch,
+       "torch itself has no code for this GPU.",
+       "Install a torch whose CUDA version supports the GPU, then rebuild the extensions."},
       {{"no kernel image is available", "ErrorNoKernelImageForDevice",
         "CUDA_ERROR_NO_BINARY_FOR_GPU", "invalid device function"},
        Code::kGpuArch,
@@ -54,58 +55,61 @@ const std::vector<KnownError>& known_errors() {
        Code::kGpuArch,
        "a kernel has no machine code for this GPU, and its PTX is newer than the driver.",
        "Update the driver, or rebuild it with this GPU in TORCH_CUDA_ARCH_LIST."},
-      {{"is not compatible with the current PyTorch installation"},
-       Code::kGpuArch,
-       "torch itself has no code for this GPU.",
-       "Install a torch whose CUDA version supports the GPU, then rebuild the extensions."},
-      {{"Unsupported gpu architecture", "Unknown CUDA arch"},
-       Code::kGpuArch,
-       "this toolkit or torch cannot build for an architecture that was asked for.",
-       "Take it out of TORCH_CUDA_ARCH_LIST, or use a CUDA version that has it."},
       {{"Only a single TORCH_LIBRARY", "same name and overload name multiple times"},
        Code::kOpsDuplicate,
        "two libraries in one process register the same namespace or op; often they are two copies "
        "of one.",
        "Remove one copy, or give one another namespace. Libraries that share a namespace need "
        "TORCH_LIBRARY_FRAGMENT."},
-      {{"mismatches the version that was used to compile", "compiled with different CUDA",
-        "does not match the version used to compile Pytorch"},
+      {{"compiled with different CUDA"},
        Code::kCudaVersion,
-       "the extension's CUDA version is not torch's.",
-       "Build it with an nvcc of torch's CUDA version (set CUDA_HOME), or install the torch for "
-       "your toolkit."},
+       "the package is built for another CUDA version than torch.",
+       "Install both from the same index, or rebuild the package: torchext install <its package>"},
+      {{"was built for: PyTorch"},
+       Code::kTorchVersion,
+       "the package is built for another torch, CUDA or Python than this one.",
+       "Install the build for this torch, or rebuild it: torchext install <its package>"},
+      {{"Could not load library libcudnn", "cuDNN version incompatibility",
+        "Unable to load any of {libcudnn", "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH",
+        "Cannot load symbol cudnn", "Cannot load symbol cublas"},
+       Code::kTorchBroken,
+       "torch gets another cuDNN or cuBLAS than its own, or parts of two.",
+       "Take CUDA's and cuDNN's folders out of LD_LIBRARY_PATH. If that does not help, reinstall "
+       "torch with its dependencies."},
+      {{"not found in the system path"},
+       Code::kTorchBroken,
+       "one of NVIDIA's wheels that torch needs is not installed.",
+       "Reinstall torch with its dependencies.",
+       [](const Match& match) { return contains(match.line(), ".so."); }},
+      {{"Failed to load PyTorch C extensions"},
+       Code::kTorchBroken,
+       "Python finds torch's sources, and not its compiled module.",
+       "Leave any checkout of torch, and reinstall torch with this Python."},
+      {{"is incompatible with libgomp"},
+       Code::kOpenMpRuntime,
+       "MKL is set to Intel's OpenMP runtime, but the process has loaded libgomp.",
+       "Set MKL_THREADING_LAYER=GNU."},
+      {{"OMP: Error #15"},
+       Code::kOpenMpRuntime,
+       "two packages each bring an OpenMP runtime.",
+       "Install torch, NumPy and the extensions from one source: all from pip, or all from "
+       "conda-forge."},
       {{"CUDA driver version is insufficient", "NVIDIA driver on your system is too old"},
        Code::kCudaVersion,
        "the driver is older than the CUDA runtime.",
        "Update the driver, or install a torch for an older CUDA and rebuild."},
-      {{"unsupported GNU version", "unsupported clang version", "required version by CUDA"},
-       Code::kHostCompiler,
-       "the C++ compiler is outside the range that this nvcc accepts.",
-       "Set CXX and CUDAHOSTCXX to a compiler in that range, or use a newer toolkit."},
-      {{"parameter packs not expanded"},
-       Code::kHostCompiler,
-       "this nvcc cannot parse the C++ compiler's standard headers.",
-       "Set CXX and CUDAHOSTCXX to an older compiler, or use a newer toolkit.",
-       is_in_standard_header},
-      {{"or later compatible compiler is required", "with a too old version of",
-        "You need C++17 to compile PyTorch"},
-       Code::kHostCompiler,
-       "the compiler, or its -std flag, is too old for this torch's headers.",
-       "Remove the -std flag, or set CXX to a newer compiler."},
       {{"with arguments from the 'CUDA' backend", "not compiled with GPU support",
-        "not compiled with CUDA support"},
+        "not compiled with CUDA support", "implementation for device cuda",
+        "is not compiled with GPU", "wasn't built with CUDA support",
+        "wasn't build with CUDA support", "compiled without GPU support",
+        "compiled without CUDA support"},
        Code::kCudaMissing,
        "the op has no CUDA kernel: its library, or torch, was built without CUDA.",
-       "Install a CUDA build of it, or rebuild it where nvcc is found (set CUDA_HOME; some "
-       "packages also want FORCE_CUDA=1)."},
+       "Install a CUDA build of it, or rebuild it with a toolkit: torchext install <its package>"},
       {{"Torch not compiled with CUDA enabled"},
        Code::kCudaMissing,
        "this torch is built without CUDA.",
        "Install a CUDA build of torch, then rebuild the extensions."},
-      {{"CUDA_HOME environment variable is not set"},
-       Code::kCudaMissing,
-       "the build needs a CUDA toolkit and a CUDA torch, and lacks one.",
-       "Install a toolkit of torch's CUDA version, and set CUDA_HOME."},
       {{"referenced unknown base type"},
        Code::kPybind11Abi,
        "the module's pybind11 does not see a class that another module binds.",
@@ -117,13 +121,6 @@ const std::vector<KnownError>& known_errors() {
        "the module's pybind11 does not know a class of torch's, so even a right call fails.",
        kRebuildWithPybind11,
        shows_unbound_torch_class},
-      {{"incompatible function arguments"},
-       Code::kPybind11Abi,
-       "the arguments do not fit. Only if they are of the listed types is the module's pybind11 at "
-       "fault.",
-       kRebuildWithPybind11,
-       shows_bound_classes_only,
-       Severity::kWarning},
       {{"does not define module export function"},
        Code::kPythonAbi,
        "the module's name in its source differs from its file's name, or it is an op library.",
@@ -144,7 +141,12 @@ const std::vector<KnownError>& known_errors() {
        "dlopen.",
        "Preload the library that is named with LD_PRELOAD, or rebuild it without "
        "-ftls-model=initial-exec."},
-      {{"Couldn't load custom C++ ops"},
+      {{"Could not load libtorchcodec", "FFmpeg is not properly installed"},
+       Code::kMissingLibrary,
+       "its library did not load: FFmpeg's libraries are not found, or it is built for another "
+       "torch (torch-version).",
+       "Run `torchext doctor` in that environment, which tells the two apart."},
+      {{"Couldn't load custom C++ ops", "Failed to load custom C++ ops"},
        Code::kOpsMissing,
        "the package's library did not load, and the error was swallowed.",
        "Run `torchext doctor` in that environment."},

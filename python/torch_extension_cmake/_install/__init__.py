@@ -1,0 +1,1 @@
+"""`torchext install`: builds packages from source for the active torch, with pip."""
