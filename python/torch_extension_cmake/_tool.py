@@ -35,7 +35,7 @@ def ask(
 
 
 def first_error(findings: list[dict[str, str]], most_lines: int = 12) -> str:
-    """As the tool prints it, with no more than so many lines of its message; "" if there is none."""
+    """As the tool prints it, with at most so many lines of its message; "" if there is none."""
     for finding in findings:
         if finding["severity"] == "error":
             message = finding["message"].splitlines()[:most_lines]

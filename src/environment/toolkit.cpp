@@ -49,7 +49,7 @@ std::vector<Fetch> ways_to_fetch(const Torch& torch, const std::optional<Interpr
     // The wheels hold no Python code, and --target leaves the environment alone.
     if (run_child({interpreter, "-I", "-m", "pip", "--version"}).status == 0) {
       ways.push_back({{interpreter, "-I", "-m", "pip", "install", "--disable-pip-version-check",
-                       "--no-user", wheels, "--target"}});
+                       "--no-user", "--no-warn-conflicts", wheels, "--target"}});
     } else if (run_child({own_program("uv"), "--version"}).status == 0) {
       ways.push_back(
           {{own_program("uv"), "pip", "install", "--python", interpreter, wheels, "--target"}});

@@ -75,7 +75,7 @@ def _labelled(targets: list[Target]) -> list[tuple[str, Target]]:
 
 class Build:
     def __init__(self, folder: Path, report: Callable[[str], object], interface: str) -> None:
-        """`report` gets each line of the tools' output. Advice is for `interface`: setup.py or jit."""
+        """`report` gets each line of the tools' output. `interface` is setup.py or jit."""
         self.interface = interface
         folder.mkdir(parents=True, exist_ok=True)
         self.source = Path(plain_path(folder))

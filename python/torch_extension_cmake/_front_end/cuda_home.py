@@ -1,4 +1,4 @@
-"""Gives torch's module a CUDA_HOME where it finds none, from the toolkits that this package finds."""
+"""Gives torch's module a CUDA_HOME where it finds none, but this package finds a toolkit."""
 
 from __future__ import annotations
 

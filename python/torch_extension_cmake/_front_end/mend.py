@@ -43,9 +43,7 @@ def mend_flags(target: Target) -> None:
             )
             option = [word, next(words, "")] if takes_value else [word]
             if _is_hopeless(" ".join(option), int(standard), architectures):
-                print(
-                    f"note: {target.name}: left out {' '.join(option)}, which this torch or toolkit cannot build with"
-                )
+                print(f"note: {target.name}: left out {' '.join(option)}, which cannot build here")
             else:
                 kept += option
         flags[:] = kept

@@ -117,7 +117,8 @@ class Target:
                 f"target_link_libraries({compiled} PUBLIC TorchExtension::cuda)",
                 f'target_link_directories({label} PRIVATE "${{CUDAToolkit_LIBRARY_DIR}}")',
                 # For -lcuda where there is no driver. As a flag, it stays out of the RPATH.
-                f'target_link_libraries({label} PRIVATE "-L\\"${{CUDAToolkit_LIBRARY_DIR}}/stubs\\"")',
+                f"target_link_libraries({label} PRIVATE "
+                '"-L\\"${CUDAToolkit_LIBRARY_DIR}/stubs\\"")',
             ]
         if self.needs_device_link():
             lines += [

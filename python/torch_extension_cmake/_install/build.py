@@ -95,10 +95,11 @@ class Builder:
                 self._require(sorted(new))
 
     def _environment(self, source: Path) -> dict[str, str]:
+        folders = [os.path.dirname(python) for python in (self.python, self.users_python)]
         env = {
             **os.environ,
             "PYTHONPATH": str(PACKAGE / "_startup"),  # as under `torchext run`
-            "PATH": f"{self.scratch}/env/bin:{os.path.dirname(self.users_python)}:{os.environ.get('PATH', '')}:{prefix()}/bin",
+            "PATH": ":".join([*folders, os.environ.get("PATH", ""), f"{prefix()}/bin"]),
             "TORCH_EXTENSION_CACHE_MB": "0",  # No rebuild will follow.
             "TORCHEXT_INTERFACE": "setup.py",
         }

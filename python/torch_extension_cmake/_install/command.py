@@ -49,7 +49,8 @@ def _dependencies(
             and not requirement.specifier.contains(torch, prereleases=True)
         ):
             raise InstallError(
-                f"it requires {requirement}, but this is torch {torch}, which this command never replaces. Choose another version of it, or add -- --no-deps"
+                f"it requires {requirement}, but this is torch {torch}, which this command never "
+                "replaces. Choose another version of it, or add -- --no-deps"
             )
         needed.append(str(requirement))
     return without_torch(needed)
@@ -128,9 +129,8 @@ def main() -> None:
         print(spec, file=sys.stderr, flush=True)
         try:
             with tempfile.TemporaryDirectory(prefix="torchext-install-") as scratch:
-                print(
-                    f"Installed {_install(spec, python, Pip(python, sys.argv[dashes + 1 :], Path(log)), Path(scratch))}"
-                )
+                pip = Pip(python, sys.argv[dashes + 1 :], Path(log))
+                print(f"Installed {_install(spec, python, pip, Path(scratch))}")
         except (InstallError, ToolError, OSError, ValueError) as error:
             _report(spec, error, python, Path(log))
             sys.exit(1)

@@ -61,7 +61,8 @@ class Pip:
         self.index_options = _pick(
             options,
             "--no-index --pre",
-            "--index-url|-i --extra-index-url --find-links|-f --trusted-host --proxy --cert --client-cert --timeout --retries",
+            "--index-url|-i --extra-index-url --find-links|-f --trusted-host "
+            "--proxy --cert --client-cert --timeout --retries",
         )
         self.place_options = _pick(
             options, "--user --break-system-packages --no-compile", "--target|-t --prefix --root"
@@ -106,7 +107,7 @@ class Pip:
             raise StepError(step, "".join(lines))
 
     def run_to_its_end(self, step: str, command: list[str]) -> None:
-        """pip undoes a failed install, but not a killed one. So no signal to this process reaches it."""
+        """pip undoes a failed install, but not a killed one, so it is shielded from signals."""
         print(f"  {step}", file=sys.stderr, flush=True)
         start = self.log.stat().st_size
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)

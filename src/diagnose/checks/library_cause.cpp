@@ -8,7 +8,8 @@ namespace {
 Finding library_cause(std::string_view name, const Circumstances& known) {
   const Torch* torch = known.torch;
   const unsigned cuda_major = cuda_major_of(name);
-  const bool is_torch_cuda = starts_with_any(name, {"libc10_cuda", "libtorch_cuda"});
+  const bool is_torch_cuda = starts_with_any(name, {"libc10_cuda", "libtorch_cuda"}) &&
+                             (torch != nullptr || !starts_with(name, "libtorch_cuda_c"));
   const bool is_runtime = starts_with(name, "libcudart");
   if (torch == nullptr ? is_torch_cuda
                        : torch->cuda.empty() && (is_torch_cuda || cuda_major != 0)) {
@@ -24,6 +25,14 @@ Finding library_cause(std::string_view name, const Circumstances& known) {
             concat({known.rebuild, ", or install a ", needed, " build of torch."}),
             {},
             is_runtime ? Severity::kError : Severity::kErrorIfNeeded};
+  }
+  if (torch == nullptr &&
+      starts_with_any(name, {"libcusparse.so.", "libcusolver.so.", "libcufft.so."})) {
+    return {Code::kCudaVersion,
+            known.wanted_by +
+                " is built for another CUDA version than the torch that loads it, or that library "
+                "of CUDA's is not installed (missing-library).",
+            known.rebuild + ", or install the build of it for torch's CUDA version."};
   }
   if (is_torch_library(name) && (torch == nullptr || torch->library(name) != nullptr)) {
     return {Code::kMissingLibrary,

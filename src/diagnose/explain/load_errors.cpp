@@ -55,6 +55,10 @@ const std::vector<KnownError>& load_errors() {
        Code::kGpuArch,
        "a kernel has no machine code for this GPU, and its PTX is newer than the driver.",
        "Update the driver, or rebuild it with this GPU in TORCH_CUDA_ARCH_LIST."},
+      {{"only supports Ampere GPUs or newer"},
+       Code::kGpuArch,
+       "this package has no kernels for a GPU this old.",
+       "Use another implementation on this GPU, or an older version of the package."},
       {{"Only a single TORCH_LIBRARY", "same name and overload name multiple times"},
        Code::kOpsDuplicate,
        "two libraries in one process register the same namespace or op; often they are two copies "
@@ -146,7 +150,7 @@ const std::vector<KnownError>& load_errors() {
        "its library did not load: FFmpeg's libraries are not found, or it is built for another "
        "torch (torch-version).",
        "Run `torchext doctor` in that environment, which tells the two apart."},
-      {{"Couldn't load custom C++ ops", "Failed to load custom C++ ops"},
+      {{"Couldn't load custom C++ ops", "Failed to load custom C++ ops", "operator wasn't built"},
        Code::kOpsMissing,
        "the package's library did not load, and the error was swallowed.",
        "Run `torchext doctor` in that environment."},

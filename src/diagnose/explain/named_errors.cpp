@@ -1,5 +1,6 @@
 // Errors whose cause depends on the header, library, module or identifier that they name.
 
+#include "base/files.h"
 #include "diagnose/advice.h"
 #include "diagnose/explain/known_errors.h"
 
@@ -82,10 +83,12 @@ Cause fatal_error(const Match& match) {
   const std::string line = match.line();
   const std::string name = match.word_after();
   const bool is_absent = contains(line, "No such file") || contains(line, "file not found");
-  return is_absent && !starts_with_any(line, {"cc1", "gcc", "g++", "c++"}) &&
-                 !starts_with_any(name, {"cannot", "opening", "can"})
-             ? missing_header(name)
-             : std::nullopt;
+  // The driver says the same of a source file, or of an output folder.
+  const bool is_header =
+      contains(name_of(name), ".")
+          ? !has_item(Words{"c", "cc", "cpp", "cu", "o", "d"}, after_last(name, "."))
+          : contains(name, "/");
+  return is_absent && is_header ? missing_header(name) : std::nullopt;
 }
 
 // "cannot find -l<name>"
@@ -184,14 +187,27 @@ Cause undefined_module(const Match& match) {
              : std::nullopt;
 }
 
-Cause old_name_before(const Match& match) { return old_source(match.word_before()); }
+Cause old_name_before(const Match& match) {
+  const std::string name = match.word_before();
+  if (starts_with_any(name, {"__hfma", "__hadd", "__hmul", "__hsub", "__dp4a", "__ldg"})) {
+    return Finding{
+        Code::kGpuArch,
+        "the source uses " + name + ", which one of the architectures being built lacks.",
+        "Take the oldest architectures out of TORCH_CUDA_ARCH_LIST."};
+  }
+  return old_source(name);
+}
+
 Cause old_name_after(const Match& match) { return old_source(match.word_after()); }
 
 // nvcc: namespace "<scope>" has no member "<name>". GCC: '<name>' is not a member of '<scope>'.
 Cause old_member(const Match& match) {
   const bool is_gccs = contains(match.phrase, "not");
   const std::string scope = is_gccs ? match.word_after() : match.word_before();
-  const std::string name = scope + "::" + (is_gccs ? match.word_before() : match.word_after());
+  const Match after_named{match.lead, match.phrase,
+                          match.rest.substr(starts_with(match.rest, " named") ? 6 : 0)};
+  const std::string name =
+      scope + "::" + (is_gccs ? match.word_before() : after_named.word_after());
   if (Cause cause = old_source(name);
       cause || !starts_with_any(name, {"at::", "c10::", "torch::", "c10d::"})) {
     return cause;

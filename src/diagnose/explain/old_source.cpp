@@ -35,7 +35,7 @@ constexpr Replacement kNoLongerIncluded[] = {
     {"FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON", "<cfloat>"},
     {"numeric_limits", "<limits>"},
     {"thrust::device thrust::cuda", "<thrust/execution_policy.h>"},
-    {"thrust::*", "the Thrust header that declares it, such as <thrust/sort.h>,"},
+    {"thrust::* cub::*", "the header that declares it, if this toolkit still has that,"},
 };
 
 template <std::size_t kSize>
@@ -53,7 +53,7 @@ std::string_view fix_for(std::string_view name, const Replacement (&table)[kSize
 }  // namespace
 
 std::optional<Finding> old_source(std::string_view name) {
-  const auto plain = starts_with(name, "thrust::") ? name : after_last(name, "::");
+  const auto plain = starts_with_any(name, {"thrust::", "cub::"}) ? name : after_last(name, "::");
   if (const auto fix = fix_for(plain, kGoneFromTorch); !fix.empty()) {
     return Finding{Code::kOldSource,
                    concat({"the source uses ", name, ", which this torch no longer has."}),
