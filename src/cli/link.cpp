@@ -76,8 +76,11 @@ int link_and_audit(const Arguments& arguments) {
   const LinkResult result = command.run();
   if (result.status != 0) {
     // The first run's errors went straight to the user, apart from its list of files.
-    std::cerr << cause_of_failure(command.output(), run_child(arguments.operands).output);
-    std::remove(command.output().c_str());
+    const ChildResult again = run_child(arguments.operands);
+    std::cerr << cause_of_failure(command.output(), again.output);
+    if (again.status == 0) {
+      std::remove(command.output().c_str());  // It is not audited.
+    }
     return result.status;
   }
   if (unstripped && !has_unstripped_copy) {

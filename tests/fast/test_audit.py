@@ -39,7 +39,7 @@ def test_a_library_that_cannot_load_fails_every_build_and_is_not_kept(
             "namespace c10 { int describe(int); } int f() { return c10::describe(1); }",
             "libc10.so has c10::describe(",
         ),
-        (calling("cuInit"), "Link the CUDA driver"),
+        (calling("cuInit"), "link CUDA::cuda_driver"),
     ],
     ids=["linkage", "template", "signature", "driver"],
 )

@@ -1,8 +1,11 @@
 """doctor on binaries that were built by hand, each verdict compared with a real load."""
 
+import json
 import os
+import re
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -47,7 +50,9 @@ def verdict(torch, library, env=None):
         ("_ZN2cv8fastFreeEPv", "underlinked", "it needs cv::fastFree(void*)"),
     ],
 )
-def test_a_missing_symbol_gives_its_cause_and_its_twin(torch, tmp_path, symbol, code, evidence):
+def test_a_missing_symbol_gives_its_cause_and_its_nearest_match(
+    torch, tmp_path, symbol, code, evidence
+):
     (finding,) = verdict(torch, extension(torch, tmp_path / "e.so", NEW_ABI, symbol))
     assert finding["code"] == code
     assert evidence in finding["message"]
@@ -208,3 +213,84 @@ def test_a_packages_metadata_may_rule_out_this_torch(torch, specifiers, fits):
     write(torch.site / "pkg-1.dist-info/METADATA", f"Name: pkg\n{needs}")
     write(torch.site / "pkg-1.dist-info/RECORD", "pkg/_C.so,,\n")
     assert codes(doctor(library, "--python", torch.python)) == ([] if fits else ["torch-version"])
+
+
+@pytest.mark.parametrize("token", ["$LIB", "${PLATFORM}", "glibc-hwcaps"])
+def test_a_folder_that_the_dynamic_loader_fills_in_is_no_missing_library(torch, tmp_path, token):
+    search_path = "$ORIGIN/found" + ("" if token == "glibc-hwcaps" else f"/{token}")
+    helper = shared_library(tmp_path / "libhelper.so", "", "-Wl,-soname,libhelper.so")
+    library = extension(torch, tmp_path / "pkg/_C.so", flags=[helper, f"-Wl,-rpath,{search_path}"])
+    assert codes(verdict(torch, library)) == ["missing-library"]
+    tries = torch.run(
+        f"import torch; torch.ops.load_library('{library}')", "", env={"LD_DEBUG": "libs"}, status=1
+    )
+    places = re.findall(f"trying file=({tmp_path}/pkg/found/.*libhelper.so)", tries)
+    if "glibc-hwcaps" not in places[0] and token == "glibc-hwcaps":
+        pytest.skip("this glibc or processor has no glibc-hwcaps folders")
+    place = Path(places[0 if token == "glibc-hwcaps" else -1])
+    place.parent.mkdir(parents=True)
+    helper.rename(place)
+    assert verdict(torch, library) == []
+
+
+def test_too_little_address_space_is_not_taken_for_a_missing_library(torch, tmp_path):
+    helper = shared_library(tmp_path / "libhelper.so", "", "-Wl,-soname,libhelper.so")
+    library = extension(torch, tmp_path / "_C.so", flags=[helper, "-Wl,-rpath,$ORIGIN"])
+    os.truncate(helper, 8 << 30)
+    command = [TORCHEXT, "doctor", library, "--python", torch.python]
+    error = run("sh", "-c", 'ulimit -v 2000000; exec "$@"', "sh", *command, status=2)
+    assert "libhelper.so" in error and "ulimit -v" in error and "missing-library" not in error
+
+
+def torch_that_needs_nvidias_wheel(torch):
+    """As libcusparse needs libnvJitLink, through a RUNPATH that LD_LIBRARY_PATH comes before."""
+    own = torch.site / "nvidia/jit/lib/libjit.so.12"
+    shared_library(own, 'extern "C" void jit_12_4() {}', "-Wl,-soname,libjit.so.12")
+    flags = [own, "-Wl,-soname,libtorch.so,--enable-new-dtags,-rpath,$ORIGIN/../../nvidia/jit/lib"]
+    shared_library(torch.root / "lib/libtorch.so", calling("jit_12_4"), *flags)
+    return own
+
+
+def verdict_on_torch(torch, env=None):
+    findings = doctor("--python", torch.python, env=env)
+    torch.run("import torch", "", env=env, status=1 if codes(findings) else 0)
+    return findings
+
+
+def test_torch_itself_is_checked_and_the_advice_mends_it(torch, tmp_path):
+    own = torch_that_needs_nvidias_wheel(torch)
+    assert verdict_on_torch(torch) == []
+
+    older = shared_library(tmp_path / "cuda 12.1/libjit.so.12", "", "-Wl,-soname,libjit.so.12")
+    (finding,) = verdict_on_torch(torch, {"LD_LIBRARY_PATH": older.parent})
+    assert finding["code"] == "torch-broken" and "libtorch.so needs jit_12_4" in finding["message"]
+    assert finding["fix"] == f"Take '{older.parent}' out of LD_LIBRARY_PATH."
+
+    for damage in [lambda: shutil.copy(older, own), own.unlink]:
+        damage()
+        (finding,) = verdict_on_torch(torch)
+        assert (
+            finding["code"] == "torch-broken"
+            and "--force-reinstall 'torch==2.11.0'" in finding["fix"]
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "advice"),
+    [
+        ("pkg", None, "(torchext install 'pkg==1.2' --python "),
+        ("a$(b)';c", None, """(torchext install 'a$b'\\'';c==1.2' --python """),
+        ("--upgrade", None, "Rebuild it in this environment, or"),
+        ("pkg", "file:///a b/$(c)", "(torchext install 'file:///a b/$(c)' --python "),
+        ("pkg", "https://example.com/pkg-1.2-py3-none-any.whl", "(torchext install <its source> "),
+        ("pkg", "--index-url=https://example.com", "(torchext install <its source> "),
+    ],
+)
+def test_a_packages_metadata_stays_text_in_the_command_that_rebuilds_it(torch, name, url, advice):
+    library = extension(torch, torch.site / "pkg/_C.so", "_ZN2at4goneEv")
+    write(torch.site / "pkg-1.dist-info/METADATA", f"Name: {name}\nVersion: 1.2+cu121\n")
+    write(torch.site / "pkg-1.dist-info/RECORD", "pkg/_C.so,,\n")
+    if url:
+        write(torch.site / "pkg-1.dist-info/direct_url.json", json.dumps({"url": url}))
+    (finding,) = doctor(library, "--python", torch.python)
+    assert advice in finding["fix"]

@@ -13,7 +13,7 @@ from support.binaries import calling, shared_library
 IMPORT = "ImportError: /home/me/venv/lib/python3.12/site-packages/pkg/_C.so: "
 ERRORS = {
     IMPORT + "undefined symbol: _ZN3c104impl3cow23materialize_cow_storageERNS_11StorageImplE": "torch-version",
-    IMPORT + "undefined symbol: _ZN5torch3jit11parseSchemaERKSs": "cxx11-abi",
+    IMPORT + "undefined symbol: _ZN5torch3jit11parseSchemaERKSs": "torch-version",
     IMPORT + "undefined symbol: _ZN3c106detail14torchCheckFailEPKcS2_jRKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE": "cxx11-abi",
     IMPORT + "undefined symbol: __cudaRegisterFatBinaryEnd": "cuda-version",
     IMPORT + "undefined symbol: _ZN2cv6imreadERKNS_6StringEi": "underlinked",

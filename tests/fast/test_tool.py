@@ -98,7 +98,7 @@ def test_version_is_the_newest_in_the_changelog():
     assert (ROOT / "CHANGELOG.md").read_text().split("\n## ")[1].startswith(version)
 
 
-COMMANDS = ["new", "doctor", "explain", "inspect", "merge", "run"]
+COMMANDS = ["new", "install", "toolkit", "doctor", "explain", "inspect", "merge", "run"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -8,17 +8,11 @@ from pathlib import Path
 import pytest
 
 from support import NVCC, needs_nvcc, nvcc_release, run, write
+from support.toolkits import compiler_too_new, nvcc_claiming
 
 pytestmark = needs_nvcc
 
 KERNEL = "torch_add_extension(e SOURCES plain.cpp CUDA_SOURCES kernel.cu)\n"
-
-
-def nvcc_claiming(version, toolkit):
-    """The real nvcc under another version number."""
-    banner = f"release {version.rsplit('.', 1)[0]}, V{version}"
-    script = f'#!/bin/sh\n[ "$1" = --version ] && echo "nvcc: NVIDIA (R) Cuda compiler driver\n{banner}" && exit\n'
-    return write(toolkit / "bin/nvcc", f'{script}exec "{NVCC}" "$@"\n', executable=True)
 
 
 def first_on_path(*programs):
@@ -74,8 +68,7 @@ def test_a_compiler_that_the_project_enabled_is_checked(stand_in, project_on):
 
 
 def test_a_host_compiler_out_of_range_is_refused(cuda_project, tmp_path):
-    script = '#!/bin/sh\n[ "$1" = -dumpversion ] && echo 99 && exit\nexec g++ -U__GNUC__ -D__GNUC__=99 "$@"\n'
-    host = write(tmp_path / "g++-99", script, executable=True)
+    host = compiler_too_new(tmp_path / "g++-99")
     error = cuda_project.write(KERNEL).refusal(f"-DCMAKE_CUDA_HOST_COMPILER={host}")
     for part in [
         "e [host-compiler]: nvcc",

@@ -105,5 +105,17 @@ TEST(Architecture, RunsOnTheGpusThatNvidiaPromises) {
   EXPECT_EQ(gpus({true, 100, Variant::kFamily}), (Gpus{100, 103}));
 }
 
+TEST(Architecture, AJetsonNeedsCodeOfItsOwnBeforeCuda13_2) {
+  const auto machine_code = [](std::uint32_t capability) {
+    return Architectures{{false, capability, Architecture::Variant::kPlain}};
+  };
+  EXPECT_FALSE(runs_on(machine_code(80), 87, {12, 6}));
+  EXPECT_TRUE(runs_on(machine_code(80), 87, {13, 2}));
+  EXPECT_TRUE(runs_on(machine_code(87), 87, {12, 6}));
+  EXPECT_TRUE(runs_on({{true, 80, Architecture::Variant::kPlain}}, 87, {12, 6}));
+  EXPECT_TRUE(runs_on(machine_code(101), 110, {13, 0}));
+  EXPECT_FALSE(runs_on(machine_code(100), 101, {12, 9}));
+}
+
 }  // namespace
 }  // namespace torchext

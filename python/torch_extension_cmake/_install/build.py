@@ -135,7 +135,9 @@ class Builder:
                 "--",
                 *wanted,
             )
-            self.pip.run(f"providing {', '.join(Requirement(one).name for one in wanted)}", command)
+            self.pip.run(
+                f"providing {', '.join(sorted({Requirement(one).name for one in wanted}))}", command
+            )
 
     def _build_wheel(self, source: Path, system: dict[str, Any], env: dict[str, str]) -> Path:
         answer = self.scratch / "requirements.json"
@@ -156,7 +158,8 @@ class Builder:
         ]
         self.pip.run(
             "building",
-            self.pip.on(self.python, "wheel", *options, *self.pip.build_options, source),
+            self.pip.on(self.python, "wheel", *options, *self.pip.build_options, "."),
             env,
+            source,
         )
         return next(self.scratch.glob("wheel/*.whl"))

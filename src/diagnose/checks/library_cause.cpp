@@ -35,9 +35,13 @@ Finding library_cause(std::string_view name, const Circumstances& known) {
             known.rebuild + ", or install the build of it for torch's CUDA version."};
   }
   if (is_torch_library(name) && (torch == nullptr || torch->library(name) != nullptr)) {
-    return {Code::kMissingLibrary,
-            known.wanted_by + " is loaded before torch, so torch's libraries are not found.",
-            "Import torch first. In a C++ program, link libtorch or put its folder in the RPATH."};
+    return {
+        Code::kMissingLibrary,
+        concat({known.wanted_by, " is loaded before torch, so torch's libraries are not found.",
+                torch == nullptr
+                    ? " If torch was imported first, it is built for another torch (torch-version)."
+                    : ""}),
+        "Import torch first. In a C++ program, link libtorch or put its folder in the RPATH."};
   }
   if (name == "libtorch_python.so") {
     return {Code::kPythonAbi,

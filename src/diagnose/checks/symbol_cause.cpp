@@ -98,11 +98,20 @@ bool has_kept_its_signature(std::string_view name) {
 
 Finding torch_symbol(std::string_view name, Owner owner, const std::optional<NearMatch>& near,
                      const Circumstances& known) {
-  const auto abi = string_abi_of(name);
+  // It returns a string, which only the new ABI shows in a name.
+  const bool is_old_name = known.torch == nullptr &&
+                           scope_of(name) == "torch::autograd::Node::name" &&
+                           !shows_new_string_abi(name);
+  const auto abi = is_old_name ? std::optional(false) : string_abi_of(name);
   // Every torch has these, in libtorch_python.so.
   if (known.torch == nullptr && starts_with(name, "THPVariableClass")) {
-    return underlinked(name, owner, NearMatch{NearMatch::Kind::kSame, "", "libtorch_python.so"},
-                       known);
+    Finding finding = underlinked(
+        name, owner, NearMatch{NearMatch::Kind::kSame, "", "libtorch_python.so"}, known);
+    finding.message =
+        known.wanted_by +
+        " is not linked to libtorch_python.so, or is loaded before torch (missing-library).";
+    finding.fix = "Import torch first. " + finding.fix;
+    return finding;
   }
   if (abi && known.torch == nullptr && !known.built_for_this_torch &&
       has_kept_its_signature(name)) {

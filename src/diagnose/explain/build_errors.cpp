@@ -70,6 +70,14 @@ const std::vector<KnownError>& build_errors() {
        kGetToolkit,
        [](const Match& match) { return contains(match.phrase, "nvcc") || is_about_nvcc(match); }},
 
+      {{"Cuda is not availab", "CUDA is required to build"},
+       Code::kCudaMissing,
+       "the build script sees no CUDA: there is no toolkit, no GPU is visible, or torch is built "
+       "without CUDA.",
+       "`torchext doctor` tells which. `torchext install <the package>` supplies a toolkit.",
+       [](const Match& match) {
+         return contains(match.line(), "Error") && match.is_near({"setup.py"});
+       }},
       {{"unsupported operand type(s) for +: 'NoneType'", "not NoneType"},
        Code::kCudaMissing,
        "the build script uses CUDA_HOME, and torch found no toolkit.",
@@ -110,6 +118,17 @@ const std::vector<KnownError>& build_errors() {
        "no GPU is visible to the build, and no architecture is given.",
        "Name your GPU's, as in TORCH_CUDA_ARCH_LIST=8.6.",
        [](const Match& match) { return match.is_near({"IndexError"}); }},
+      {{"Unknown compute capability"},
+       Code::kGpuArch,
+       "no GPU is visible to the build, and no architecture is given.",
+       "Name your GPU's, in TORCH_CUDA_ARCH_LIST or in the variable that the message names."},
+      {{"no instance of overloaded function \"atomicAdd\""},
+       Code::kGpuArch,
+       "one of the architectures being built has no atomicAdd for this type.",
+       "Take the oldest out of TORCH_CUDA_ARCH_LIST: double needs 6.0, half 7.0 and bfloat16 8.0.",
+       [](const Match& match) {
+         return match.is_near({"(double *", "half *", "half2 *", "bfloat16 *"});
+       }},
       {{"Found no NVIDIA driver", "No CUDA GPUs are available"},
        Code::kGpuArch,
        "no GPU is visible to the build, and no architecture is given.",
@@ -147,8 +166,11 @@ const std::vector<KnownError>& build_errors() {
       {{"Failed to preprocess host compiler properties"},
        Code::kHostCompiler,
        "nvcc cannot run its host compiler.",
-       other_host},
-      {{"with a too old version of", "unrecognized command line option '-std=c++"},
+       other_host,
+       [](const Match& match) { return !match.is_near({"cc1plus", "No such file"}); }},
+      {{"with a too old version of", "running a too old version of",
+        "flag is not supported with the configured host compiler",
+        "unrecognized command line option '-std=c++"},
        Code::kHostCompiler,
        "the compiler is too old for this torch's headers.",
        "Set CXX and CC to a newer one."},
@@ -219,6 +241,11 @@ const std::vector<KnownError>& build_errors() {
        "CMake does not find torch.",
        "Use find_package(TorchExtension), or put torch.utils.cmake_prefix_path in "
        "CMAKE_PREFIX_PATH."},
+      {{"Unable to pre-compile"},
+       Code::kBuildTools,
+       "an op that was asked for lacks a prerequisite, which the warnings above it name.",
+       "Install that, or leave the op out.",
+       [](const Match& match) { return !match.is_near({"torch not installed", "install torch"}); }},
       {{"invalid command 'bdist_wheel'"},
        Code::kBuildTools,
        "the build needs the package wheel.",

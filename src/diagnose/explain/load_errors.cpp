@@ -52,8 +52,9 @@ const std::vector<KnownError>& load_errors() {
        kRebuildForGpu,
        is_absurd_size},
       {{"PTX was compiled with an unsupported toolchain", "ErrorUnsupportedPtxVersion"},
-       Code::kGpuArch,
-       "a kernel has no machine code for this GPU, and its PTX is newer than the driver.",
+       Code::kCudaVersion,
+       "a kernel's PTX is from a newer toolkit than the driver, and it has no machine code for "
+       "this GPU (gpu-arch).",
        "Update the driver, or rebuild it with this GPU in TORCH_CUDA_ARCH_LIST."},
       {{"only supports Ampere GPUs or newer"},
        Code::kGpuArch,
@@ -69,10 +70,24 @@ const std::vector<KnownError>& load_errors() {
        Code::kCudaVersion,
        "the package is built for another CUDA version than torch.",
        "Install both from the same index, or rebuild the package: torchext install <its package>"},
-      {{"was built for: PyTorch"},
+      {{"was built for"},
+       Code::kCudaMissing,
+       "the package is built for CUDA, but this torch is not.",
+       "Install a CUDA build of torch.",
+       [](const Match& match) { return match.is_near({"(you have"}) && match.is_near({"+cpu)"}); }},
+      {{"C++ extension is not available", "CUDA extension not installed"},
+       Code::kNotBuilt,
+       "the package's compiled part is absent, or did not load and the error was swallowed "
+       "(ops-missing).",
+       "Leave any checkout of it, and run `torchext doctor`. If that finds nothing: torchext "
+       "install <its package>"},
+      {{"was built for"},
        Code::kTorchVersion,
        "the package is built for another torch, CUDA or Python than this one.",
-       "Install the build for this torch, or rebuild it: torchext install <its package>"},
+       "Install the build for this torch, or rebuild it: torchext install <its package>",
+       [](const Match& match) {
+         return match.is_near({"(you have"}) && !match.is_near({"+cpu)"});
+       }},
       {{"Could not load library libcudnn", "cuDNN version incompatibility",
         "Unable to load any of {libcudnn", "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH",
         "Cannot load symbol cudnn", "Cannot load symbol cublas"},

@@ -77,12 +77,12 @@ Cause missing_header(const std::string& name) {
       "install that library's development package. If it is the project's own, add its folder."};
 }
 
-// "fatal error: <name>: No such file or directory", or Clang's "fatal error: '<name>' file not
-// found"
+// "fatal error: <name>: <No such file, in any language>", or Clang's "fatal error: '<name>' file
+// not found"
 Cause fatal_error(const Match& match) {
   const std::string line = match.line();
   const std::string name = match.word_after();
-  const bool is_absent = contains(line, "No such file") || contains(line, "file not found");
+  const bool is_absent = contains(line, name + ": ") || contains(line, "file not found");
   // The driver says the same of a source file, or of an output folder.
   const bool is_header =
       contains(name_of(name), ".")
@@ -146,7 +146,7 @@ Cause missing_module(const Match& match) {
   const bool is_building =
       match.is_near({"setup.py", "build_meta", "_in_process", "build-env", "build dependency",
                      "build backend", "build wheel", "egg_info", "pip-install", "[end of output]"});
-  if (name == "torch") {
+  if (name == "torch" || name == "torch.utils") {
     return Finding{Code::kTorchMissing,
                    is_building ? "the build does not see torch: pip and uv hide the environment "
                                  "from it, or torch is not installed."
@@ -225,6 +225,9 @@ Cause old_member(const Match& match) {
 const std::vector<NamedError>& named_errors() {
   static const std::vector<NamedError> errors{
       {"fatal error", fatal_error},
+      {"schwerwiegender Fehler", fatal_error},
+      {"erreur fatale", fatal_error},
+      {"error fatal", fatal_error},
       {"cannot open source file",
        [](const Match& match) { return missing_header(match.word_after()); }},
       {"cannot find", missing_link_library},

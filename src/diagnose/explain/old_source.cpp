@@ -16,6 +16,7 @@ constexpr Replacement kGoneFromTorch[] = {
     {"THC/THCNumerics.cuh", "Include <ATen/NumericUtils.h>, and use std::numeric_limits."},
     {"THC/THCBlas.h THCudaBlas_*",
      "Include <ATen/cuda/CUDABlas.h>, and call at::cuda::blas::gemm."},
+    {"THFloatBlas_* THDoubleBlas_*", "Use at::matmul or at::addmm."},
     {"THC/* TH/*",
      "Remove it, and use the functions of <ATen/ATen.h> and <ATen/cuda/CUDAContext.h>."},
     {"ATen/CUDAGeneratorImpl.h", "Include <ATen/cuda/CUDAGeneratorImpl.h>."},
