@@ -116,3 +116,70 @@ def test_the_manual_quotes_errors_of_each_code():
     for code, quotes in sections:
         for line in quotes.splitlines():
             assert codes(explain(line)) == [code], line
+
+
+REPORTS = json.loads((ROOT / "tests/reports.json").read_text())
+
+
+@pytest.mark.parametrize("kind", ["build", "load"])
+def test_inputs_written_after_public_reports(kind):
+    """The first error has one of the labels, or names one as a candidate. The labels are a model's."""
+    missed = []
+    for report in (report for report in REPORTS if report["kind"] == kind):
+        first = [one for one in explain(report["text"]) if one["severity"] == "error"][:1]
+        named = {
+            code
+            for one in first
+            for code in [one["code"], *re.findall(r"\(([a-z0-9-]+)\)", one["message"])]
+        }
+        if bool(named & set(report["codes"]) if report["codes"] else not first) == report.get(
+            "is_missed", False
+        ):
+            missed.append(report["text"])
+    assert missed == []
+
+
+OWN_LOG = """-- TorchExtension: only CPU code can be built [cuda-missing]: torch is built with CUDA 13.2, but no nvcc.
+CMake Error at Report.cmake:14 (message):
+   ops_1 [cuda-missing]: torch is built with CUDA 13.2, but no nvcc.
+   Run: torchext toolkit --install
+"""
+LACKS_GPU = (
+    "A GPU with CUDA capability sm_120 is not compatible with the current PyTorch installation.\n"
+)
+NO_IMAGE = "RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (OWN_LOG, "ops_1 [cuda-missing]: torch is built with CUDA 13.2, but no nvcc.\nRun: torchext"),
+        (LACKS_GPU + NO_IMAGE, "torch itself has no code"),
+        (NO_IMAGE + LACKS_GPU, "torch itself has no code"),
+        (IMPORT + "undefined symbol: _ZN5torch3jit11parseSchemaERKSs", "another string ABI (cxx11-abi)"),
+        (IMPORT + "undefined symbol: __cudaRegisterLinkedBinary_1_a_cu_2", "never device-linked"),
+        (IMPORT + "undefined symbol: THPVariableClass", "not linked to libtorch_python.so"),
+        ("ld: a.o: undefined reference to `void k<true>(int)'\nld: a.so: hidden symbol `_Z1kILb1EEvi' isn't defined", "-static-global-template-stub=false"),
+        ("ImportError: /home/me/.cache/torch_extensions/py312/p/p.so: cannot open shared object file", "failed earlier"),
+        ("Python.h:44:10: fatal error: crypt.h: No such file or directory", "libxcrypt"),
+        ("a.cu:1:10: schwerwiegender Fehler: THC/THC.h: Datei oder Verzeichnis nicht gefunden", "<ATen/cuda/CUDAContext.h>"),
+        ("error: #error -- unsupported GNU version! gcc versions later than 11", "in setup.py, set CC; in CMake"),
+    ],
+)  # fmt: skip
+def test_one_finding_with_the_right_advice(text, words):
+    assert len(explain(text)) == 1
+    assert words in run(TORCHEXT, "explain", stdin=text, status=1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ld: /opt/cuda/lib64/libcufile.so: undefined reference to `dlvsym'\nld: cannot find -laio",
+        "TypeError: f(): incompatible function arguments.\n1. (arg0: at::Tensor) -> at::Tensor\nInvoked with: 1, 2",
+        "warning: e [ops-missing]: the linker dropped registrations.\nKeep all of it.",
+        "g++: fatal error: ops.cpp: No such file or directory",
+        "ModuleNotFoundError: No module named 'requests'",
+    ],
+)
+def test_harmless_output_and_ordinary_bugs_give_no_error(text):
+    assert codes(explain(text)) == []

@@ -54,7 +54,12 @@ Finding missing_symbol(const Clue& clue, const std::optional<NearMatch>& near,
   }
   // A link uses one torch's headers and libraries, unless the symbol's ABI says otherwise.
   known.built_for_this_torch = clue.kind == Clue::Kind::kSymbolAtLink && known.torch == nullptr;
-  return cause_of_missing_symbol(clue.name, near, known);
+  Finding finding = cause_of_missing_symbol(clue.name, near, known);
+  if (known.torch == nullptr && finding.code == Code::kTorchVersion &&
+      owner_of(clue.name) == Owner::kTorchCuda) {
+    finding.message += " Or it is not linked to torch's CUDA libraries (underlinked).";
+  }
+  return finding;
 }
 
 // A fault of torch's own libraries or NVIDIA's, which no rebuild of an extension mends.
@@ -76,8 +81,15 @@ std::optional<Finding> cause_inside_torch(const Clue& clue) {
   }
   const std::string evidence = concat({file.empty() ? "it" : file, " needs ", readable(clue.name)});
   const bool is_symbol = clue.kind == Clue::Kind::kSymbolAtLoad;
-  if (is_symbol && !is_nvidias &&
-      (is_torchs(owner_of(clue.name)) || owner_of(clue.name) == Owner::kPython)) {
+  if (is_symbol && !is_nvidias && owner_of(clue.name) == Owner::kPython) {
+    return Finding{Code::kTorchMixed,
+                   "this library of torch's is for another Python: it comes from a second "
+                   "install, or this Python is older than torch needs (python-abi).",
+                   "Take any other libtorch out of LD_LIBRARY_PATH. If there is none, update "
+                   "Python, and reinstall torch with it.",
+                   {evidence}};
+  }
+  if (is_symbol && !is_nvidias && is_torchs(owner_of(clue.name))) {
     return Finding{
         Code::kTorchMixed,
         "torch's own libraries come from two installs.",
