@@ -17,7 +17,7 @@ import graphlib
 # Highest first.
 CMAKE_LAYERS = ["api", "target", "cuda", "torch", "base"]
 CXX_LAYERS = ["cli", "diagnose", "compile", "environment", "binary", "base"]
-PYTHON_LAYERS = ["", "_install", "_front_end", "_wheels", "_tool", "_installation"]
+PYTHON_LAYERS = ["", "_install", "_front_end", "_wheels", "_compilers", "_tool", "_installation"]
 
 # Their job is to set CMake's or find_package's own variables.
 SETS_PUBLIC_VARIABLES = {"_torchext_publish_results"}

@@ -32,7 +32,9 @@ std::size_t check_wheel(const std::string& wheel, Target target, const Gpus& gpu
     throw BadInput(concat({wheel, ": ", child.status == 127 ? "unpacking it needs python3: " : "",
                            before(child.output, "\n")}));
   }
-  target.process.overlay(scratch.path(), folder_of(target.torch.root));
+  target.process.overlay(
+      scratch.path(),
+      Words{folder_of(target.torch.root)} + (target.python ? target.python->import_path : Words()));
   Survey survey(target, gpus);
   add_folder(survey, scratch.path(), wheel, target);
 

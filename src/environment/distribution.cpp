@@ -38,6 +38,10 @@ Distribution read_metadata(const std::string& folder) {
   }
   distribution.source = distribution.name + (version.empty() ? "" : "==" + version);
   distribution.is_built_here = is_file(folder + "/torchext");
+  const std::string options = distribution.is_built_here ? read_text(folder + "/torchext") : "";
+  for (const auto option : split(options, "\n")) {
+    distribution.pip_options.emplace_back(option);
+  }
   if (is_file(folder + "/direct_url.json")) {
     read_direct_url(folder + "/direct_url.json", distribution);
   }

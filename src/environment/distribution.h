@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/release.h"
 
@@ -14,6 +15,7 @@ struct Distribution {
   bool is_conda = false;
   std::string source = {};     // what `torchext install` takes for it; empty if that is not known
   bool is_built_here = false;  // it came from a folder, a repository or `torchext install`
+  std::vector<std::string> pip_options = {};  // those that `torchext install` needs for it
 
   // Only major and minor versions count: patch releases share an ABI.
   bool accepts(const Release& torch) const;

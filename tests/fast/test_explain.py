@@ -179,6 +179,8 @@ def test_one_finding_with_the_right_advice(text, words):
         "warning: e [ops-missing]: the linker dropped registrations.\nKeep all of it.",
         "g++: fatal error: ops.cpp: No such file or directory",
         "ModuleNotFoundError: No module named 'requests'",
+        "CUDA_HOME is not set, building the CPU version only\na.c:1:1: error: expected ';'",
+        "-- Could NOT find CUDAToolkit (missing: CUDA_CUDART)\nCMake Error at CMakeLists.txt:9",
     ],
 )
 def test_harmless_output_and_ordinary_bugs_give_no_error(text):

@@ -82,7 +82,10 @@ def new_abi(project):
 @pytest.mark.parametrize(
     ("target", "messages"),
     [
-        ("no_opencv", ["[underlinked]", "vision.cpp.o needs cv::fastFree(void*)", "Link OpenCV"]),
+        (
+            "no_opencv",
+            ["[underlinked]", "vision.cpp.o needs cv::fastFree(void*)", "link ${OpenCV_LIBS}"],
+        ),
         (
             "dropped",
             ["[ops-missing]", "libarchive.a(ops.cpp.o) holds TORCH_LIBRARY for shared_name"],

@@ -123,7 +123,7 @@ def test_a_library_that_the_linker_lacks(build):
 def test_the_advice_for_a_compiler_that_nvcc_rejects(build, interface, tmp_path):
     too_new = compiler_too_new(tmp_path / "g++-99")
     env = {"CUDAHOSTCXX" if interface in ("cmake", "pip") else "CC": too_new}
-    (name,) = re.findall(r"Use (\S+)=<a compiler in that range>", build("", "own.cu", env=env))
+    (name,) = set(re.findall(r"Use (\S+)=<a compiler in that range>", build("", "own.cu", env=env)))
     fitting = shutil.which("g++")
     if name.startswith("-D"):
         assert interface == "cmake"
@@ -138,7 +138,7 @@ def test_the_advice_for_a_library_that_is_not_linked(build, interface):
         "setup.py": 'add "(cuda)" to libraries',
         "jit": 'add "-l(cuda)" to extra_ldflags',
     }.get(interface, r"link (CUDA::\w+)")
-    (library,) = re.findall(pattern, build(source, "own.cu"))
+    (library,) = set(re.findall(pattern, build(source, "own.cu")))
     # Without a driver, a JIT call builds it and then cannot load it.
     end = build(
         source,

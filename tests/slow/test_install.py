@@ -1,5 +1,7 @@
 """`torchext install`, on small packages of our own. tests/matrix/test_bare_machine.py has real ones."""
 
+import functools
+import http.server
 import json
 import os
 import re
@@ -8,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import tarfile
+import threading
 import time
 
 import pytest
@@ -102,7 +105,7 @@ def test_a_folder_is_installed_and_survives_every_kind_of_failure(user, tmp_path
     assert installed_version(user) == "2"
 
 
-def kill_at(user, folder, step):
+def kill_at(user, folder, step, how=signal.SIGKILL):
     env = {
         **os.environ,
         **{name: str(value) for name, value in user.env.items()},
@@ -114,7 +117,7 @@ def kill_at(user, folder, step):
     ) as process:
         assert f"  {step}\n" in process.stderr
         time.sleep(0.3)
-        os.killpg(process.pid, signal.SIGKILL)
+        os.killpg(process.pid, how)
 
 
 @pytest.mark.parametrize("origin", ["index", "git"])
@@ -137,11 +140,11 @@ def test_the_command_that_doctor_prints_builds_it_again(user, stand_in, tmp_path
     (library,) = user.site.glob("small.*.so")
     (finding,) = doctor(library, "--torch", stand_in(version="2.1.0").root)[:1]
     command = shlex.split(re.search(r"\((torchext install .*)\), or", finding["fix"])[1])
-    assert [word.replace("small_ext==", "small-ext==") for word in command] == [
-        "torchext",
-        "install",
-        expected,
-    ]
+    command = [word.replace("small_ext==", "small-ext==") for word in command]
+    assert command == ["torchext", "install", expected, "--", f"--find-links={tmp_path}"]
+    library.unlink()
+    run(*command, env=user.env)
+    assert installed_version(user) == "1"
 
 
 @pytest.mark.parametrize(
@@ -150,7 +153,7 @@ def test_the_command_that_doctor_prints_builds_it_again(user, stand_in, tmp_path
         ("torch", "never replaces it"),
         ("./nowhere", "no package name, URL or path"),
         ("a.whl; rm -rf x", "no package name, URL or path"),
-        ("nvidia-cuda-cuobjdump", "the index has no source package"),
+        ("nvidia-cuda-cuobjdump", "pip finds no source package"),
     ],
 )
 def test_what_cannot_be_built_is_refused_with_the_reason(user, tmp_path, spec, words):
@@ -176,3 +179,105 @@ print(built.flags["CUDA"])"""
     assert user.run(code) == f"{flags}\n"
     mended = user.run(code, env={"TORCHEXT_MEND_FLAGS": json.dumps(["20", ["80", "90a"]])})
     assert mended.splitlines()[-1] == str([flags[3], *flags[6:]])
+
+
+def plain_package(folder, name="plain", version=1, body="", extension="", requires=()):
+    """A library in C that setuptools builds by itself; its `value()` gives the macro VALUE."""
+    write(folder / name / "__init__.py", "")
+    write(folder / "value.h", f"#define VALUE {version}\n")
+    write(folder / "a.c", body or '#include "value.h"\nint value() { return VALUE; }\n')
+    write(
+        folder / "setup.py",
+        f"""from setuptools import Extension, setup
+setup(name="{name}", version="{version}", packages=["{name}"], install_requires={list(requires)},
+      ext_modules=[Extension("{name}.lib", ["a.c"], {extension})])""",
+    )
+    return folder
+
+
+def value_in(user, site=None):
+    (library,) = (site or user.site).glob("plain/lib.*.so")
+    return int(user.run(f"import ctypes; print(ctypes.CDLL({str(library)!r}).value())"))
+
+
+def test_neither_an_old_build_folder_nor_a_prebuilt_wheel_wins(user, tmp_path):
+    prebuilt = plain_package(
+        tmp_path / "prebuilt", version="1+other", body="int value() { return 7; }"
+    )
+    user.pip("wheel", "--no-build-isolation", "--wheel-dir", tmp_path / "links", prebuilt)
+    user.env["PIP_FIND_LINKS"] = tmp_path / "links"
+    folder = plain_package(tmp_path / "plain")
+    install(user, folder)
+    assert value_in(user) == 1
+    write(folder / "value.h", "#define VALUE 2\n")
+    install(user, folder)
+    assert value_in(user) == 2
+
+
+def test_a_target_folder_is_updated_and_sigterm_does_not_stop_the_last_step(user, tmp_path):
+    for version in (1, 2):
+        folder = plain_package(tmp_path / "plain", version=version)
+        install(user, folder, "--", "--target", tmp_path / "target")
+    assert value_in(user, tmp_path / "target") == 2
+    kill_at(user, folder, "installing", signal.SIGTERM)
+    assert value_in(user) == 2
+
+
+def test_a_library_of_a_dependency_may_be_linked(user, tmp_path):
+    base = tmp_path / "base"
+    write(base / "base/__init__.py", "")
+    write(
+        base / "setup.py",
+        'import setuptools; setuptools.setup(name="base", packages=["base"], package_data={"base": ["*.so"]})',
+    )
+    run(
+        "cc",
+        "-shared",
+        "-xc",
+        "-",
+        "-o",
+        base / "base/libbase.so",
+        stdin="int base() { return 5; }",
+    )
+    user.pip("wheel", "--no-build-isolation", "--wheel-dir", tmp_path / "links", base)
+    linking = f'libraries=["base"], library_dirs=["{base}/base"], runtime_library_dirs=["$ORIGIN/../base"]'
+    body = "int base(); int value() { return base(); }\n"
+    body += "__attribute__((weak)) int aoti_torch_dtype_int8(); int uses_torch() { return aoti_torch_dtype_int8(); }"
+    folder = plain_package(tmp_path / "plain", body=body, extension=linking, requires=["base"])
+    assert "[missing-library]" in install(user, folder, "--", "--no-deps", status=1)
+    install(user, folder, "--", "--no-index", "--find-links", tmp_path / "links")
+    assert value_in(user) == 5
+
+
+def test_pythonpath_and_a_launcher_in_cc_are_followed(user, cuda_settings, tmp_path):
+    folder = plain_package(tmp_path / "plain")
+    write(tmp_path / "modules/helper.py", "")
+    write(folder / "setup.py", "import helper\n" + (folder / "setup.py").read_text())
+    write(folder / "unused.cu", "")
+    user.env |= {
+        **cuda_settings,
+        "PYTHONPATH": tmp_path / "modules",
+        "CC": "env gcc",
+        "PIP_NO_INDEX": 1,
+    }
+    install(user, folder)
+    assert value_in(user) == 1
+
+
+def test_no_password_is_left_in_the_installed_package(user, tmp_path):
+    with tarfile.open(tmp_path / "plain-1.tar.gz", "w:gz") as archive:
+        archive.add(plain_package(tmp_path / "plain"), "plain-1")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"127.0.0.1:{server.server_port}"
+        install(
+            user,
+            f"http://me:secret@{address}/plain-1.tar.gz",
+            "--",
+            "-f",
+            f"http://me:secret@{address}",
+        )
+        server.shutdown()
+    for name in ["torchext", "direct_url.json"]:
+        assert f"http://{address}" in (user.site / "plain-1.dist-info" / name).read_text()

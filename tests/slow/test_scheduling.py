@@ -51,7 +51,8 @@ def test_a_killed_compiler_gets_one_more_try(tmp_path):
     )
     assert "was killed, probably for lack of memory" in launch(tmp_path, once)
     always = write(tmp_path / "always", "#!/bin/sh\nkill -9 $$\n", executable=True)
-    assert launch(tmp_path, always, status=137).count("was killed") == 1
+    output = launch(tmp_path, always, status=137)
+    assert output.count("probably for lack of memory") == 1 and "[out-of-memory]" in output
     assert "No such file or directory: /no/compiler" in launch(tmp_path, "/no/compiler", status=127)
 
 

@@ -4,31 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import shutil
 import sys
 from pathlib import Path
 
 import torch
 
+from .._compilers import host_compiler, split_command
 from .target import Target
 
 # What a compiler, or a script that stands for one, may go on to find on PATH.
 _PROGRAMS = ["c++", "cc", "g++", "gcc", "clang++", "clang", "as", "ld"]
 
 
-def _command(text: str) -> tuple[list[str], str, list[str]]:
-    """Splits "ccache g++ -m64" into its launcher, its compiler and its flags."""
-    words = [text] if shutil.which(text) else shlex.split(text)
-    end = next((place for place, word in enumerate(words) if word.startswith("-")), len(words))
-    programs = [
-        os.path.abspath(found) if (found := shutil.which(word)) else word for word in words[:end]
-    ]
-    return programs[:-1], "".join(programs[-1:]), words[end:]
-
-
 def _cxx() -> tuple[list[str], str, list[str]]:
-    return _command(os.environ.get("CXX") or "c++")
+    return split_command(os.environ.get("CXX") or "c++")
 
 
 def _compiler_cache() -> list[str]:
@@ -39,13 +29,9 @@ def _compiler_cache() -> list[str]:
 
 
 def _host_compiler(targets: list[Target]) -> str:
-    """-ccbin, else CC, else what nvcc takes by itself."""
     flags = "\0".join(flag for target in targets for flag in target.flags["CUDA"])
     named = re.search(r"(?:^|\0)(?:-ccbin|--compiler-bindir)[=\0]([^\0]+)", flags)
-    compiler = named[1] if named else os.environ.get("CC") or os.environ.get("NVCC_CCBIN")
-    if not compiler:
-        return shutil.which("gcc") or ""
-    return _command(f"{compiler}/gcc" if os.path.isdir(compiler) else compiler)[1]
+    return host_compiler(named[1] if named else "")
 
 
 def cuda_home() -> str:
@@ -83,7 +69,7 @@ def launcher_settings() -> list[str]:
 def programs_found(targets: list[Target]) -> list[str]:
     """Where each name leads now. It changes with PATH, and with the links on the way."""
     launcher, compiler, _ = _cxx()
-    names = [*launcher, compiler, _command(os.environ.get("CC") or "cc")[1], *_PROGRAMS]
+    names = [*launcher, compiler, split_command(os.environ.get("CC") or "cc")[1], *_PROGRAMS]
     if any(target.uses_cuda() for target in targets):
         names += [_host_compiler(targets), f"{cuda_home()}/bin/nvcc"]
     return [os.path.realpath(found) for found in map(shutil.which, names) if found]

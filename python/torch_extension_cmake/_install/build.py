@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import configparser
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any, Iterable
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from .._compilers import host_compiler
 from .._installation import PACKAGE, prefix
 from .._tool import ToolError, ask
 from .._wheels.toolkit import wants_cuda
@@ -56,7 +57,7 @@ class Builder:
         subprocess.run([python, "-I", "-m", "venv", "--without-pip", scratch / "env"], check=True)
         self.python = str(scratch / "env/bin/python")
         self.users = json.loads(
-            subprocess.check_output([python, "-E", "-c", _INSIDE, "describe"]).splitlines()[-1]
+            subprocess.check_output([python, "-c", _INSIDE, "describe"]).splitlines()[-1]
         )
         # No step may replace torch, or the libraries that it was installed with.
         self.constraints = scratch / "constraints.txt"
@@ -98,13 +99,15 @@ class Builder:
         folders = [os.path.dirname(python) for python in (self.python, self.users_python)]
         env = {
             **os.environ,
-            "PYTHONPATH": str(PACKAGE / "_startup"),  # as under `torchext run`
+            # As under `torchext run`.
+            "PYTHONPATH": f"{PACKAGE}/_startup:{os.environ.get('PYTHONPATH', '')}".rstrip(":"),
             "PATH": ":".join([*folders, os.environ.get("PATH", ""), f"{prefix()}/bin"]),
             "TORCH_EXTENSION_CACHE_MB": "0",  # No rebuild will follow.
             "TORCHEXT_INTERFACE": "setup.py",
         }
-        # nvcc gets CC as its host compiler in such builds.
-        asking = {**os.environ, "CUDAHOSTCXX": os.environ.get("CC") or shutil.which("gcc") or ""}
+        if (source / "build").exists():
+            env["DIST_EXTRA_CONFIG"] = self._fresh_build_folder()
+        asking = {**os.environ, "CUDAHOSTCXX": host_compiler()}
         try:
             toolkit = ask(
                 "toolkit", *["--install"] * wants_cuda(source), python=self.users_python, env=asking
@@ -119,10 +122,18 @@ class Builder:
         if toolkit["folder"] and wants_cuda(source):
             env["CUDA_HOME"] = toolkit["folder"]
             env["PATH"] += f":{toolkit['folder']}/bin"
-            env.setdefault(
-                "FORCE_CUDA", "1"
-            )  # Else many packages leave CUDA out where no GPU is visible.
+            # Else many packages leave CUDA out where no GPU is visible.
+            env.setdefault("FORCE_CUDA", "1")
         return env
+
+    def _fresh_build_folder(self) -> str:
+        """A settings file for setuptools, which would reuse what it built for another torch."""
+        settings = configparser.RawConfigParser()
+        settings.read(os.environ.get("DIST_EXTRA_CONFIG", ""))
+        settings.read_dict({"build": {"build_base": f"{self.scratch}/build".replace("%", "%%")}})
+        with open(self.scratch / "setuptools.cfg", "w") as file:
+            settings.write(file)
+        return file.name
 
     def _require(self, requirements: Iterable[str]) -> None:
         if wanted := without_torch(requirements):

@@ -20,7 +20,7 @@ from .pip import InstallError, Pip, StepError
 from .source import Source, fetch
 
 
-def _note_origin(wheel: Path, source: Source) -> email.message.Message:
+def _note_origin(wheel: Path, source: Source, pip: Pip) -> email.message.Message:
     """So that doctor can name the command that builds it again. Returns the wheel's metadata."""
     with zipfile.ZipFile(wheel, "a") as archive:
         (metadata,) = [
@@ -29,7 +29,7 @@ def _note_origin(wheel: Path, source: Source) -> email.message.Message:
             if Path(name).match("*.dist-info/METADATA") and name.count("/") == 1
         ]
         folder = Path(metadata).parent
-        archive.writestr(f"{folder}/torchext", "Built by `torchext install`.\n")
+        archive.writestr(f"{folder}/torchext", "\n".join(pip.options_to_repeat()))
         if source.direct_url:
             archive.writestr(f"{folder}/direct_url.json", json.dumps(source.direct_url))
         return email.message_from_bytes(archive.read(metadata))
@@ -56,7 +56,7 @@ def _dependencies(
     return without_torch(needed)
 
 
-def _check(wheel: Path, python: str) -> None:
+def _load_error(wheel: Path, python: str) -> str:
     print("  checking", file=sys.stderr, flush=True)
     with zipfile.ZipFile(wheel) as archive:
         if not any(".so" in Path(name).suffixes for name in archive.namelist()):
@@ -64,41 +64,36 @@ def _check(wheel: Path, python: str) -> None:
                 "  It holds no compiled code. It may build that at its first import.",
                 file=sys.stderr,
             )
-            return
-    if error := first_error(ask("doctor", "--", str(wheel), python=python)["findings"]):
-        raise InstallError(f"what was built would not load:\n{error}")
+            return ""
+    return first_error(ask("doctor", "--", str(wheel), python=python)["findings"])
 
 
 def _install(spec: str, python: str, pip: Pip, scratch: Path) -> str:
     builder = Builder(python, pip, scratch)
     source = fetch(spec, pip, builder.python, scratch)
     wheel = builder.build(source.folder)
-    metadata = _note_origin(wheel, source)
-    _check(wheel, python)
-    if "--no-deps" not in pip.options and (
-        needed := _dependencies(metadata, source.extras, builder.users["pinned"].get("torch"))
+    metadata = _note_origin(wheel, source, pip)
+    error = _load_error(wheel, python)
+    # A dependency may bring the library that is missing.
+    if (
+        (not error or "[missing-library]" in error)
+        and "--no-deps" not in pip.options
+        and (needed := _dependencies(metadata, source.extras, builder.users["pinned"].get("torch")))
     ):
         command = pip.on(
             python, "install", f"--constraint={builder.constraints}", *pip.options, "--", *needed
         )
         pip.run_to_its_end("installing its dependencies", command)
-    # By name, so that pip does not record the scratch folder as its origin.
+        error = error and _load_error(wheel, python)
+    if error:
+        raise InstallError(f"what was built would not load:\n{error}")
+
+    # By name, so that pip does not record the scratch folder as its origin. The variable replaces
+    # any links that the user has configured, where a prebuilt wheel could win.
     name = f"{metadata['Name']}=={metadata['Version']}"
-    pip.run_to_its_end(
-        "installing",
-        pip.on(
-            python,
-            "install",
-            *pip.place_options,
-            "--no-deps",
-            "--force-reinstall",
-            "--no-index",
-            "--find-links",
-            wheel,
-            "--",
-            name,
-        ),
-    )
+    options = ["--no-deps", "--force-reinstall", "--upgrade", "--no-index", *pip.place_options]
+    command = pip.on(python, "install", *options, "--", name)
+    pip.run_to_its_end("installing", command, PIP_FIND_LINKS=wheel.as_uri())
     return name.replace("==", " ")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 import shutil
 import signal
@@ -19,6 +20,11 @@ class StepError(InstallError):
     def __init__(self, step: str, output: str) -> None:
         super().__init__(f"{step} failed")
         self.output = output
+
+
+def without_password(text: str) -> str:
+    """For a URL that is to be kept in the installed package."""
+    return re.sub(r"(https?://)[^/]*@", r"\1", text)
 
 
 def _pip_command(python: str) -> list[str]:
@@ -69,6 +75,18 @@ class Pip:
         )
         self.build_options = _pick(options, "", "--config-settings|-C")
 
+    def options_to_repeat(self) -> list[str]:
+        """Those that a rebuild needs in order to get the same package, from any working folder."""
+        options = _pick(
+            self.options,
+            "--no-index --no-deps",
+            "--index-url|-i --extra-index-url --find-links|-f --config-settings|-C",
+        )
+        for place, (name, _, value) in enumerate(one.partition("=") for one in options):
+            if name == "--find-links" and os.path.exists(value):
+                options[place] = f"{name}={os.path.abspath(value)}"
+        return [without_password(one) for one in options]
+
     def on(self, python: str, *arguments: object) -> list[str]:
         return [*self.command, "--python", python, *map(str, arguments)]
 
@@ -106,15 +124,22 @@ class Pip:
         if process.returncode != 0:
             raise StepError(step, "".join(lines))
 
-    def run_to_its_end(self, step: str, command: list[str]) -> None:
+    def run_to_its_end(self, step: str, command: list[str], **settings: str) -> None:
         """pip undoes a failed install, but not a killed one, so it is shielded from signals."""
+        endings = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        handlers = {number: signal.signal(number, signal.SIG_IGN) for number in endings}
         print(f"  {step}", file=sys.stderr, flush=True)
         start = self.log.stat().st_size
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         with self.log.open("ab") as log:
             status = subprocess.call(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                command,
+                env={**os.environ, **settings},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
             )
-        signal.signal(signal.SIGINT, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
         if status != 0:
             raise StepError(step, self.log.read_bytes()[start:].decode(errors="replace"))

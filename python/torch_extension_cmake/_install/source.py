@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from .pip import InstallError, Pip, StepError
+from .pip import InstallError, Pip, StepError, without_password
 
 
 class Source(NamedTuple):
@@ -42,13 +43,11 @@ def _split(spec: str) -> tuple[str, set[str]]:
 
 
 def _direct_url(url: str, checkout: Path) -> dict[str, Any]:
-    address = url.partition("#")[0]
+    address = without_password(url.partition("#")[0])
     if not address.startswith("git+"):
         return {"url": address, "archive_info": {}}
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=checkout, text=True).strip()
     repository = re.sub(r"(://[^/]*/[^@]*)@.*", r"\1", address[len("git+") :])
-    # A password must not be left in the installed package.
-    repository = re.sub(r"^(https?://)[^/]*@", r"\1", repository)
     return {"url": repository, "vcs_info": {"vcs": "git", "commit_id": commit}}
 
 
@@ -90,5 +89,9 @@ def fetch(spec: str, pip: Pip, bare_python: str, scratch: Path) -> Source:
             )
             return Source(folder, extras, origin)
     if "No matching distribution" in failure:
-        raise InstallError("the index has no source package of it. Give its git+ URL or a checkout")
+        print(failure[-2000:], file=sys.stderr)
+        raise InstallError(
+            "pip finds no source package of it: the name or version is wrong, the index does not "
+            "answer, or it has only wheels. For the last, give its git+ URL or a checkout"
+        )
     raise StepError("fetching its source", failure)

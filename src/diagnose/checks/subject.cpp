@@ -99,10 +99,14 @@ std::string rebuild(const Subject& subject) {
                    shell_word("torch==" + version), ")"});
   }
   const auto& python = subject.target.python;
+  std::string options;
+  for (const auto& option : distribution->pip_options) {
+    options += (options.empty() ? " -- " : " ") + shell_word(option);
+  }
   return concat({"Rebuild it in this environment (torchext install ",
                  distribution->source.empty() ? "<its source>" : shell_word(distribution->source),
                  python && python->is_named ? " --python " + shell_word(python->executable) : "",
-                 ")"});
+                 options, ")"});
 }
 
 std::string who(const Subject& subject, const Library* library) {

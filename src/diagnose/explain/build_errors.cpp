@@ -29,11 +29,20 @@ bool ends_a_compile(const Match& match) {
          match.is_near({"FAILED:", "ninja:", "nvcc", "cicc", "ptxas"});
 }
 
+// Many a build script says that it lacks CUDA, and goes on without.
+bool is_fatal(const Match& match) {
+  const std::string line = lower_case(match.line());
+  return contains(line, "error") || contains(line, "exception") ||
+         (!contains(line, "-- ") && match.is_near({"CMake Error", "Traceback"}));
+}
+
 bool is_torchs_standard_error(const Match& match) { return match.is_near({"ATen", "PyTorch"}); }
 
 }  // namespace
 
 const std::vector<KnownError>& build_errors() {
+  constexpr const char* kLacksCuda =
+      "the build needs a CUDA toolkit and a CUDA torch, and lacks one.";
   const std::string other_host =
       "Give nvcc another compiler: " +
       advice("use -DCMAKE_CUDA_HOST_COMPILER, or CUDAHOSTCXX, in a new build folder", "set CC",
@@ -57,13 +66,17 @@ const std::vector<KnownError>& build_errors() {
 
       {{"CUDA_HOME environment variable is not set", "CUDA_HOME does not exist",
         "nvcc was not found", "nvcc not found in", "nvcc is not found", "Cannot find CUDA_HOME",
-        "CUDA_HOME is not set", "name 'bare_metal_version' is not defined",
-        "No CMAKE_CUDA_COMPILER could be found", "Failed to find nvcc", "cicc: not found",
-        "cudafe++: not found", "Could not find nvcc", "The CUDA compiler identification is unknown",
-        "Could NOT find CUDA", "cannot find the CUDA libraries", "CUDA_TOOLKIT_ROOT_DIR not found",
-        "Couldn't find CUDA library root"},
+        "CUDA_HOME is not set", "Could not find nvcc", "Could NOT find CUDA"},
        Code::kCudaMissing,
-       "the build needs a CUDA toolkit and a CUDA torch, and lacks one.",
+       kLacksCuda,
+       kGetToolkit,
+       is_fatal},
+      {{"name 'bare_metal_version' is not defined", "No CMAKE_CUDA_COMPILER could be found",
+        "Failed to find nvcc", "cicc: not found", "cudafe++: not found",
+        "The CUDA compiler identification is unknown", "cannot find the CUDA libraries",
+        "CUDA_TOOLKIT_ROOT_DIR not found", "Couldn't find CUDA library root"},
+       Code::kCudaMissing,
+       kLacksCuda,
        kGetToolkit},
       {{"No such file or directory", "command not found", "unable to execute", "nvcc: not found"},
        Code::kCudaMissing,

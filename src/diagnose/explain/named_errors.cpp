@@ -137,7 +137,8 @@ Finding not_built(const std::string& module) {
   return {Code::kNotBuilt,
           "the compiled module " + module +
               " is not there: its build was skipped or failed, or a checkout in the working folder "
-              "hides the installed package.",
+              "hides the installed package." +
+              (contains(module, ".") ? "" : " Or its package is not installed."),
           concat({"Leave the checkout's folder, if you are in it. ", kBuildAgain})};
 }
 

@@ -18,9 +18,9 @@ void Process::start(const Library& program) {
   loaded_at_start_ = entries_.size();
 }
 
-void Process::overlay(const std::string& folder, const std::string& destination) {
+void Process::overlay(const std::string& folder, std::vector<std::string> destinations) {
   overlay_ = folder;
-  overlay_destination_ = destination;
+  overlay_destinations_ = std::move(destinations);
 }
 
 const Library* Process::loaded(std::string_view name) const {
@@ -75,7 +75,11 @@ const Library* Process::search(std::string_view name, int wanted_by) const {
       append(paths, hwcaps_candidates(folder, name));
       paths.push_back(concat({folder, "/", name}));
       if (!overlay_.empty() && starts_with(folder, overlay_)) {
-        paths.push_back(overlay_destination_ + paths.back().substr(overlay_.size()));
+        // The package's own folder is not there yet, so a ".." below it is resolved as text.
+        const std::string below = paths.back().substr(overlay_.size());
+        for (const auto& destination : overlay_destinations_) {
+          paths.push_back(absolute_path(destination + below));
+        }
       }
     }
   };

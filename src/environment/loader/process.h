@@ -51,8 +51,8 @@ class Process {
   // Adds the symbols and versions that an earlier load lacks.
   LoadResult bind(LoadResult result) const;
 
-  // Treats files below `folder` as if they were installed in `destination`.
-  void overlay(const std::string& folder, const std::string& destination);
+  // Treats files below `folder` as if they were installed beside what is in `destinations`.
+  void overlay(const std::string& folder, std::vector<std::string> destinations);
 
   // Lets a load go on with these files, or their neighbours, where its search finds nothing.
   void fall_back_on(std::vector<std::string> paths) { fallbacks_ = std::move(paths); }
@@ -86,7 +86,8 @@ class Process {
   int program_ = kNone;
   std::size_t loaded_at_start_ = 0;
   std::vector<std::string> fallbacks_;
-  std::string overlay_, overlay_destination_;
+  std::string overlay_;
+  std::vector<std::string> overlay_destinations_;
 };
 
 }  // namespace torchext
