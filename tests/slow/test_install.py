@@ -241,8 +241,10 @@ def test_a_library_of_a_dependency_may_be_linked(user, tmp_path):
     )
     user.pip("wheel", "--no-build-isolation", "--wheel-dir", tmp_path / "links", base)
     linking = f'libraries=["base"], library_dirs=["{base}/base"], runtime_library_dirs=["$ORIGIN/../base"]'
+    # Only a library that uses torch is checked.
+    c10 = user.run("import torch; print(torch.__path__[0])").splitlines()[-1] + "/lib/libc10.so"
+    linking += f', extra_link_args=["-Wl,--no-as-needed,-rpath,{os.path.dirname(c10)}", "{c10}"]'
     body = "int base(); int value() { return base(); }\n"
-    body += "__attribute__((weak)) int aoti_torch_dtype_int8(); int uses_torch() { return aoti_torch_dtype_int8(); }"
     folder = plain_package(tmp_path / "plain", body=body, extension=linking, requires=["base"])
     assert "[missing-library]" in install(user, folder, "--", "--no-deps", status=1)
     install(user, folder, "--", "--no-index", "--find-links", tmp_path / "links")
