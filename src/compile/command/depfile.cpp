@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/files.h"
+#include "base/text.h"
 
 namespace torchext {
 
