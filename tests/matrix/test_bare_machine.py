@@ -1,13 +1,12 @@
 """A machine that has only torch: the system's toolkit is hidden, and toolkits come from real indexes."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import ENVS, ROOT, SOURCES, fingerprint, run, write
+from support import ENVS, ROOT, fingerprint, run, write
 from support.docs import examples
 from support.packaging import Environment
 
@@ -19,7 +18,7 @@ unset LIBRARY_PATH; exec "$@"
 SDISTS = {
     "torchlpc==0.7.2": False,
     "torchmaxflow==0.0.7": False,
-    "fastgeodis==1.0.5": False,
+    "fastgeodis==1.0.5": True,
     "torchac==0.8.9": False,
     "torchsort==0.1.10": True,
     "torch-discounted-cumsum==1.1.0": True,
@@ -92,7 +91,7 @@ def test_each_interface_names_the_command_and_then_finds_its_toolkit(
     tmp_path, package_wheel, torch
 ):
     machine = Machine(tmp_path, torch, package_wheel)
-    shutil.copy(SOURCES / "kernel.cu", tmp_path)
+    write(tmp_path / "kernel.cu", "__global__ void kernel() {}\n")
     write(
         tmp_path / "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.25)\nproject(e CXX)\nfind_package(TorchExtension REQUIRED)\ntorch_add_extension(e SOURCES kernel.cu)\n",
