@@ -90,6 +90,7 @@ need_test_tools() {
   need_build_tools
   need_package make has make
   need_package git has git
+  need_package procps has pgrep
   need_package clang has clang++
   need_package "libclang-rt-$(clang++ -dumpversion | cut -d. -f1)-dev" has_fuzzer
   need_package gdb has gdb

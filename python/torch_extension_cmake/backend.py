@@ -50,8 +50,7 @@ def _pinned(folder: str, name: str) -> str:
 def build_wheel(
     wheel_directory: str, config_settings: Any = None, metadata_directory: str | None = None
 ) -> str:
-    # No rebuild will follow, so precompiled headers would be wasted.
-    os.environ.setdefault("TORCH_EXTENSION_CACHE_MB", "0")
+    os.environ["TORCHEXT_ONE_OFF"] = "1"  # No rebuild will follow, so nothing is precompiled.
     with ending_with_its_cause():
         name = _scikit_build.build_wheel(wheel_directory, config_settings)
     return _pinned(wheel_directory, name)

@@ -142,7 +142,7 @@ class Job {
     if (!compiles_elsewhere(command_)) {
       slot.emplace(command_.lock_file, need);
     }
-    return lean ? nvcc::compile_lean(command_) : run_child(command_.whole());
+    return command_.is_cuda ? nvcc::compile(command_, lean) : run_child(command_.whole());
   }
 
   const CompileCommand command_;

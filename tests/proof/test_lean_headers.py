@@ -27,6 +27,13 @@ def test_traps_and_examples(install, tmp_path):
 
 
 @pytest.mark.parametrize("install", INSTALLS)
+def test_with_the_precompiled_headers_of_other_files(install, tmp_path):
+    body = module_of([*sorted(INPUTS.glob("*.cpp")), *TRAPS])
+    commands = commands_for(tmp_path, body, *options(install))
+    assert differences(commands, cache=tmp_path / "cache") == {}
+
+
+@pytest.mark.parametrize("install", INSTALLS)
 def test_real_extensions(install, tmp_path):
     for name, case in REAL.items():
         case.copy_sources(tmp_path / "source" / name, ENVS / "sdists", ENVS / "pip-2.11/bin/python")

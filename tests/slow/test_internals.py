@@ -30,6 +30,16 @@ def test_nvcc_names_its_preprocessed_files_as_the_stand_in_expects():
 
 
 @needs_nvcc
+def test_nvcc_preprocesses_for_a_depfile_as_it_does_for_a_compile():
+    def passes(*phase):
+        options = ["-G", "-gencode=arch=compute_80,code=sm_80", SOURCES / "kernel.cu"]
+        steps = re.findall(".* -E .*", run(NVCC, "--dryrun", *phase, *options))
+        return sorted(re.sub(r"tmpxft_\w+-\d+_", "", step) for step in steps)
+
+    assert passes("-dc") == passes("-M", "-rdc=true") != []
+
+
+@needs_nvcc
 def test_cudas_include_guards_have_the_names_that_identification_defines():
     macros = run(NVCC, "-E", "-Xcompiler=-dM", "-x", "cu", "/dev/null")
     guards = re.findall(r"-D(__\w+_H__)", INTERNALS.read_text())

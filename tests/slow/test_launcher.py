@@ -1,11 +1,8 @@
 """The compiler launcher, with a made-up torch of a few lines."""
 
-import os
-import time
-
 import pytest
 
-from support import fingerprint, run, write
+from support import fingerprint, write
 
 HEADER = """namespace at {
 inline int first() { return 1; }
@@ -116,47 +113,6 @@ def test_a_rule_launcher_moves_behind_ours(torch, project_on):
     project.configure("-DFULL=0")
     commands = project.build("--verbose")
     assert commands.count("ccache /") == commands.count("-- ccache /") == 2
-
-
-def wait_until_idle(cache):
-    """Precompiling goes on after the build."""
-    run("flock", cache / ".lock", "true")
-    return sorted(cache.glob("[0-9a-f]" * 64 + ".gch"))
-
-
-def test_precompiled_headers_serve_edits_survive_damage_and_stay_within_the_limit(
-    torch, project_on, tmp_path
-):
-    ballast = "".join(
-        f"extern int a_name_that_makes_the_headers_large_{n};\n" for n in range(60000)
-    )
-    write(torch.root / "include/ballast.h", ballast + "#pragma pack(push, 1)\n")
-    write(torch.root / "include/torch/extension.h", "#include <ballast.h>\n" + HEADER)
-    cache = tmp_path / "a cache/torchextension/headers"
-    project = project_on(
-        torch, env={"XDG_CACHE_HOME": tmp_path / "a cache", "TORCH_EXTENSION_CACHE_MB": 1000}
-    )
-    set_source(project, "at::first() + 10").write(BODY).make("-DFULL=0")
-    (first,) = wait_until_idle(cache)
-
-    os.utime(first, (0, 0))
-    set_source(
-        project,
-        "at::first() + 15 + [] { struct Packed { char c; int i; }; return sizeof(Packed); }()",
-    ).build()
-    assert (value(torch, project), wait_until_idle(cache)) == (21, [first])
-    assert first.stat().st_mtime > time.time() - 600
-
-    size = first.stat().st_size
-    first.write_bytes(b"damaged")
-    set_source(project, "at::first() + 30").build()
-    assert (value(torch, project), wait_until_idle(cache)[0].stat().st_size > 1000) == (31, True)
-
-    os.utime(first, (0, 0))
-    project.env["TORCH_EXTENSION_CACHE_MB"] = size // 2**20 + 2
-    set_source(project, "at::second()").build()
-    (second,) = wait_until_idle(cache)
-    assert (value(torch, project), second == first) == (2, False)
 
 
 def test_a_compiler_in_another_language_is_treated_the_same(torch, project_on, tmp_path):

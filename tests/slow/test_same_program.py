@@ -41,7 +41,7 @@ def test_the_comparison_finds_a_difference_only_under_a_weakened_rule(
 def test_generated_programs_are_the_same_lean_and_whole(compiler):
     outcome = compare(TORCHEXT, compiler, 200)
     assert outcome.different == []
-    assert outcome.pruned > 180 and outcome.fell_back < 20
+    assert outcome.pruned > 180 and outcome.fell_back < 20 and outcome.shared > 10
 
 
 def test_generated_programs_differ_under_a_weakened_rule(weakened):

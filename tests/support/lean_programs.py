@@ -111,7 +111,10 @@ class Program:
         for late in [one for one in self.classes if not one.is_defined and self.chance(0.8)]:
             self.define_class(late.namespace, late)
         self.header = ("#include <base.h>\n" + "\n".join(self.lines) + "\n").replace("@", str(seed))
+        header_probes = list(self.probes)
         self.source = self.user_source().replace("@", str(seed))
+        self.probes = header_probes
+        self.other_source = self.user_source().replace("@", str(seed))
         self.base = BASE.replace("@", str(seed))
 
     def choose(self, choices):

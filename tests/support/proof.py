@@ -19,7 +19,7 @@ def commands_for(folder, body, *options, source=None):
     return project.build_dir / "compile_commands.json"
 
 
-def differences(commands, tool=TORCHEXT):
-    outcomes = compare_all(commands, tool)
+def differences(commands, tool=TORCHEXT, cache=None):
+    outcomes = compare_all(commands, tool, cache)
     assert outcomes
     return {source: outcome for source, outcome in outcomes.items() if outcome}

@@ -17,6 +17,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
@@ -143,8 +144,30 @@ def torch_folders(command):
     return [f"--torch-headers={folder}" for folder in found]
 
 
-def compare(entry, torchext):
-    """For an entry of compile_commands.json: None, FELL_BACK, or the difference."""
+def wait_until_precompiled(lock):
+    """Precompiling goes on after the build, in a copy of the launcher that had this lock file."""
+    pattern = re.sub(r"\W", ".", f"lock={lock}", flags=re.ASCII)
+    while subprocess.run(["pgrep", "-f", pattern], capture_output=True).stdout:
+        time.sleep(0.05)
+
+
+def precompile_for(command, lock, cache, **options):
+    """Compiles until that uses a precompiled header, which may be another file's. Returns if so."""
+    for _ in range(2):
+        wait_until_precompiled(lock)
+        for path in cache.rglob("*.gch"):
+            os.utime(path, (1, 1))
+        subprocess.run(command, capture_output=True, **options)
+        if any(path.stat().st_mtime > 1 for path in cache.rglob("*.gch")):
+            return True
+    return False
+
+
+def compare(entry, torchext, cache=None):
+    """For an entry of compile_commands.json: None, FELL_BACK, or the difference.
+
+    With `cache`, a folder that no other compile uses meanwhile, its headers are precompiled.
+    """
     command = shlex.split(entry["command"])
     is_cuda = entry["file"].endswith(".cu")
     command = [
@@ -169,18 +192,18 @@ def compare(entry, torchext):
             torchext,
             "launch",
             "--lean",
+            f"--lock={scratch}/lock",
             *["--cuda"] * is_cuda,
             *torch_folders(command),
             "--",
         ]
+        env = {**os.environ, "TORCH_EXTENSION_CACHE_MB": "4096" if cache else "0"}
+        env.update({"XDG_CACHE_HOME": str(cache)} if cache else {})
+        options = {"cwd": entry["directory"], "env": env}
+        if cache and not precompile_for(launcher + command, f"{scratch}/lock", cache, **options):
+            return "no precompiled header serves it"
         for name, prefix in [("lean", launcher), ("full", [])]:
-            result = subprocess.run(
-                [*prefix, *command],
-                cwd=entry["directory"],
-                capture_output=True,
-                text=True,
-                env={**os.environ, "TORCH_EXTENSION_CACHE_MB": "0"},
-            )
+            result = subprocess.run([*prefix, *command], capture_output=True, text=True, **options)
             if result.returncode != 0:
                 return f"the {name} compile failed: {result.stderr[-2000:]}"
             if "needs torch's full headers" in result.stderr:
@@ -189,16 +212,17 @@ def compare(entry, torchext):
         return difference(f"{scratch}/full.o", f"{scratch}/lean.o")
 
 
-def compare_all(compile_commands, torchext):
-    """The outcome for each of the project's own sources."""
+def compare_all(compile_commands, torchext, cache=None):
+    """The outcome for each of the project's own sources; with `cache`, for those in C++."""
     entries = [
         entry
         for entry in json.loads(Path(compile_commands).read_text())
         if not re.search(r"\.torchext/|/runtime/", entry["file"])
+        and not (cache and entry["file"].endswith(".cu"))
     ]
     entries.sort(key=lambda entry: not entry["file"].endswith(".cu"))  # the slowest first
-    with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count(), 8)) as pool:
-        outcomes = pool.map(lambda entry: compare(entry, torchext), entries)
+    with concurrent.futures.ThreadPoolExecutor(1 if cache else min(os.cpu_count(), 8)) as pool:
+        outcomes = pool.map(lambda entry: compare(entry, torchext, cache), entries)
         return {entry["file"]: outcome for entry, outcome in zip(entries, outcomes)}
 
 

@@ -131,6 +131,8 @@ class BuildExtension(_TorchsBuildExtension):  # type: ignore[misc]
         settings = settings_for_visible_gpus(targets)
         if self.debug:
             settings.append("-DTORCH_EXTENSION_LEAN_HEADERS=OFF")  # Python's own -O3 stays.
+        if {"bdist_wheel", "install"} & set(getattr(self.distribution, "commands", [])):
+            os.environ["TORCHEXT_ONE_OFF"] = "1"  # No rebuild will follow.
         key = digest([circumstances(targets), settings, [job.path for job in jobs]])
         folder = Path(self.build_temp, key).absolute()
         workspace = Workspace(folder, lambda line: print(line, end="", flush=True), "setup.py")

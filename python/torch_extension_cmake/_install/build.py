@@ -102,7 +102,7 @@ class Builder:
             # As under `torchext run`.
             "PYTHONPATH": f"{PACKAGE}/_startup:{os.environ.get('PYTHONPATH', '')}".rstrip(":"),
             "PATH": ":".join([*folders, os.environ.get("PATH", ""), f"{prefix()}/bin"]),
-            "TORCH_EXTENSION_CACHE_MB": "0",  # No rebuild will follow.
+            "TORCHEXT_ONE_OFF": "1",  # No rebuild will follow, so nothing is precompiled.
             "TORCHEXT_INTERFACE": "setup.py",
         }
         if (source / "build").exists():

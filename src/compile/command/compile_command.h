@@ -30,11 +30,16 @@ struct CompileCommand : CompileSettings {
   Words host_options() const;
   // It has debug information for types, and no optimisation.
   bool is_debug_build() const;
+  // The compiler chooses the depfile's name or rule, and would choose another without -c.
+  bool has_implicit_depfile() const {
+    return !values_of("-MD").empty() && (values_of("-MF").empty() || values_of("-MT").empty());
+  }
   // The whole command line, with these in place of its options.
   Words with(const Words& other_options) const { return launcher + compiler + other_options; }
-  Words whole() const {
-    return with(words_of(options, [](const Option&) { return true; }));
+  Words own_options() const {
+    return words_of(options, [](const Option&) { return true; });
   }
+  Words whole() const { return with(own_options()); }
 };
 
 }  // namespace torchext

@@ -44,7 +44,7 @@ constexpr Row kTable[] = {
     {Driver::kNvcc, Takes::kSuffix, Effect::kWholeSource, "-keep|--keep -save-temps|--save-temps"},
     {Driver::kNvcc, Takes::kValue, Effect::kNone,
      "-Xcompiler|--compiler-options -ccbin|--compiler-bindir -gencode|--generate-code "
-     "--options-file -Xptxas|--ptxas-options"},
+     "--options-file|-optf -Xptxas|--ptxas-options"},
     {Driver::kNvcc, Takes::kValueOrSuffix, Effect::kNone, "--threads|-t"},
 };
 

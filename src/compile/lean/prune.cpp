@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compile/lean/common_api.h"
 #include "compile/lean/positions.h"
 #include "compile/lean/pragma.h"
 #include "compile/lean/reach.h"
@@ -28,11 +29,11 @@ void append_line_breaks_and_directives(std::string& out, std::string_view text) 
 // The end of the last whole declaration before the user's first token or pragma.
 std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
   const auto& origins = tokens.origins;
-  const auto first_pragma =
-      std::lower_bound(tokens.offsets.begin(), tokens.offsets.end(), tokens.first_user_pragma);
+  const auto first_text =
+      std::lower_bound(tokens.offsets.begin(), tokens.offsets.end(), tokens.first_user_text);
   const Index first =
       std::min(std::find(origins.begin(), origins.end(), Origin::kUser) - origins.begin(),
-               first_pragma - tokens.offsets.begin());
+               first_text - tokens.offsets.begin());
   Index end = 0;
   for (Index place = 0; place < first && syntax.next(place) <= first; place = syntax.next(place)) {
     end = syntax[place] == ';' ||
@@ -43,10 +44,22 @@ std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
   return end == 0 ? 0 : tokens.offsets[end - 1] + 1;
 }
 
+std::vector<Index> torchs_units_before(std::size_t end, const Tokens& tokens,
+                                       const Outline& outline) {
+  std::vector<Index> found;
+  for (Index index = 0; index < outline.units.size(); ++index) {
+    const Unit& unit = outline.units[index];
+    if (unit.origin == Origin::kTorch && tokens.offsets[unit.begin] < end) {
+      found.push_back(index);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 std::optional<LeanText> prune(std::string_view preprocessed, const TorchFolders& torch_folders,
-                              Compiler compiler) {
+                              Compiler compiler, const Widening& widening) {
   if (preprocessed.size() > kLargestText) {
     return std::nullopt;
   }
@@ -59,15 +72,27 @@ std::optional<LeanText> prune(std::string_view preprocessed, const TorchFolders&
   }
   const Declarers declarers = declarers_of(*outline, syntax, tokens.spellings.size());
   const File file{syntax, *outline, declarers};
-  const std::vector<bool> is_kept = reachable_units(tokens, file);
+  const std::size_t headers_end = end_of_headers(tokens, syntax);
+  const std::vector<Index> selectable = torchs_units_before(headers_end, tokens, *outline);
+  Roots roots = widening.has_common_api ? common_api(tokens, file) : Roots();
+  for (std::size_t place = 0; place < std::min(selectable.size(), widening.selection.size());
+       ++place) {
+    if (widening.selection[place] == kSelected) {
+      roots.units.push_back(selectable[place]);
+    }
+  }
+  const std::vector<bool> is_kept = reachable_units(tokens, file, roots);
   if (torch_may_instantiate_side_effects(tokens, file) ||
       asks_for_position(tokens, file, is_kept, compiler == Compiler::kClang)) {
     return std::nullopt;
   }
 
   LeanText lean;
+  lean.whole_headers_size = headers_end;
+  for (const Index index : selectable) {
+    lean.selection += is_kept[index] ? kSelected : kLeftOut;
+  }
   std::size_t copied = 0;
-  const std::size_t headers_end = end_of_headers(tokens, syntax);
   const auto copy_up_to = [&](std::size_t end) {
     if (copied <= headers_end && headers_end <= end) {
       lean.headers_size = lean.text.size() + headers_end - copied;

@@ -19,6 +19,10 @@
 // ever dropped again. Its result does not depend on the order of the units, because every recorded
 // use only changes from false to true, and no condition asks for the absence of a use.
 //
+// Two files that start with the same headers may both use the larger of their selections, if it
+// holds the smaller. Each selection has all that its own text can reach, so that text means what it
+// does in the whole headers, and the smaller one's text reaches nothing in the rest.
+//
 // tests/unit/lean_test.cpp has a case for each rule.
 #pragma once
 
@@ -38,10 +42,21 @@ struct LeanText {
   std::string text;
   // The size of its start that holds headers alone, and ends between two declarations.
   std::size_t headers_size = 0;
+  std::size_t whole_headers_size = 0;  // the same, in the text that was given
+  // A letter for each of torch's units in those headers: kSelected or kLeftOut.
+  std::string selection;
+};
+
+constexpr char kSelected = '1', kLeftOut = '0';
+
+// What to keep besides the file's own needs, so that other files can share its headers.
+struct Widening {
+  std::string_view selection;  // that of another file with the same whole headers
+  bool has_common_api = false;
 };
 
 // Every line keeps its number. Nothing if the text must stay whole, or is larger than 1 GiB.
 std::optional<LeanText> prune(std::string_view preprocessed, const TorchFolders& torch_folders,
-                              Compiler compiler);
+                              Compiler compiler, const Widening& widening = {});
 
 }  // namespace torchext::lean

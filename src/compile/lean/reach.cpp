@@ -25,7 +25,7 @@ struct Uses {
 
 class Reachability {
  public:
-  Reachability(const Tokens& tokens, const File& file)
+  Reachability(const Tokens& tokens, const File& file, const Roots& roots)
       : file_(file),
         syntax_(file.syntax),
         outline_(file.outline),
@@ -50,6 +50,13 @@ class Reachability {
     for (const TokenId token : tokens.in_pragmas) {
       uses_[token].at_all = uses_[token].as_member = uses_[token].in_call_with_any_type = true;
       look_up(token, Namespaces().set());
+    }
+    for (const TokenId token : roots.names) {
+      uses_[token].at_all = uses_[token].as_member = true;
+      look_up(token, roots.namespaces);
+    }
+    for (const Index index : roots.units) {
+      keep(index);
     }
   }
 
@@ -356,8 +363,8 @@ class Reachability {
 
 }  // namespace
 
-std::vector<bool> reachable_units(const Tokens& tokens, const File& file) {
-  return Reachability(tokens, file).run();
+std::vector<bool> reachable_units(const Tokens& tokens, const File& file, const Roots& roots) {
+  return Reachability(tokens, file, roots).run();
 }
 
 }  // namespace torchext::lean

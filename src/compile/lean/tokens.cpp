@@ -87,11 +87,21 @@ class Lexer {
   void read_directive() {
     const auto line = before(text_.substr(place_), "\n");
     if (line.size() > 2 && is_digit(line[2])) {
-      origin_ = origins_.of_marker(line);
+      read_marker(line);
     } else if (starts_with(line, "#pragma")) {
       read_pragma(line);
     }
     place_ += line.size();
+  }
+
+  void read_marker(std::string_view line) {
+    origin_ = origins_.of_marker(line);
+    const auto file = before(line.substr(line.find('"') + 1), "\"");
+    if (origin_ == Origin::kUser) {
+      user_file_ = file;
+    } else if (file == user_file_) {
+      tokens_.first_user_text = std::min(tokens_.first_user_text, place_);
+    }
   }
 
   void read_pragma(std::string_view line) {
@@ -107,7 +117,7 @@ class Lexer {
     tokens_.has_unknown_torch_pragma |= origin_ == Origin::kTorch && kind == Pragma::kUnknown;
     tokens_.may_have_macro_in_pragma |= may_hold_macro(line);
     if (origin_ == Origin::kUser) {
-      tokens_.first_user_pragma = std::min(tokens_.first_user_pragma, place_);
+      tokens_.first_user_text = std::min(tokens_.first_user_text, place_);
     }
   }
 
@@ -132,7 +142,7 @@ class Lexer {
       // Code that works line by line would take such a line for a directive, so this literal is
       // neither dropped nor precompiled.
       if (contains(text_.substr(start, place_ - start), "\n#")) {
-        tokens_.first_user_pragma = std::min(tokens_.first_user_pragma, start);
+        tokens_.first_user_text = std::min(tokens_.first_user_text, start);
         add(kLiteral, start);
         tokens_.origins.back() = std::min(origin_, Origin::kSystem);
       }
@@ -169,6 +179,7 @@ class Lexer {
   Origins origins_;
   std::size_t place_ = 0;
   Origin origin_ = Origin::kUser;
+  std::string_view user_file_;  // the latest
   std::unordered_map<std::string_view, TokenId> ids_{1U << 17U};
   Tokens tokens_;
 };

@@ -98,7 +98,8 @@ struct Tokens {
   bool has_digraph = false;
   bool has_unknown_torch_pragma = false;  // it might belong to a declaration that is dropped
   bool may_have_macro_in_pragma = false;  // the preprocessor can leave one for the compiler
-  std::size_t first_user_pragma = std::string_view::npos;  // an offset
+  // The offset of the first pragma, or system macro, in a file of the user's.
+  std::size_t first_user_text = std::string_view::npos;
   // Names that are used with no token of their own: in pragmas, or by the language itself.
   std::vector<TokenId> in_pragmas, implicitly_called;
   std::vector<std::string_view> spellings;  // of each id that is a name

@@ -21,6 +21,7 @@ namespace torchext::nvcc {
 namespace {
 
 constexpr const char* kTorchFoldersVariable = "TORCHEXT_TORCH_HEADERS";
+constexpr const char* kPassesVariable = "TORCHEXT_PASSES";
 
 // Compiler caches know a compiler by its path, size and time. So the script is the same for every
 // build folder, and has the time of the compiler that it stands for. It holds this tool's version,
@@ -52,6 +53,17 @@ bool preprocesses_cuda_source(const Words& command) {
          (ends_with(command.back(), ".cpp1.ii") || ends_with(command.back(), ".cpp4.ii"));
 }
 
+// The file that holds this pass's text already; empty if there is none.
+std::string earlier_text_of(const std::string& output) {
+  const std::string folder(environment_variable(kPassesVariable));
+  for (const auto& path : folder.empty() ? Words() : matching_paths(folder, "*.ii")) {
+    if (ends_with(output, "_" + name_of(path))) {
+      return path;
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 bool reports_killed_child(std::string_view line) { return contains(line, "due to signal 9"); }
@@ -64,10 +76,28 @@ std::size_t architecture_count(const CompileCommand& command) {
   return std::max<std::size_t>(architectures.size(), 1);
 }
 
+const std::string& users_flags() {
+  static const std::string kFlags(environment_variable("NVCC_APPEND_FLAGS"));
+  return kFlags;
+}
+
+std::string host_compiler_of(const CompileCommand& command) {
+  const auto first = split(environment_variable("NVCC_PREPEND_FLAGS"), " ");
+  const std::string_view usual = environment_variable("NVCC_CCBIN");
+  std::string named(usual.empty() ? "gcc" : usual);
+  for (const Options& options :
+       {parse_options({first.begin(), first.end()}, true), command.options}) {
+    for (const Option& option : options) {
+      named = option.name == "-ccbin" ? option.value : named;
+    }
+  }
+  return program_path(named + (is_folder(named) ? "/gcc" : ""));
+}
+
 // Through the environment, so that the command line is the same on every machine that shares a
 // cache.
 std::size_t set_threads(const CompileCommand& command, bool is_lean, std::size_t megabytes) {
-  static const std::string kUsersFlags(environment_variable("NVCC_APPEND_FLAGS"));
+  const std::string& flags = users_flags();
   const Machine machine = read_machine();
   // With one architecture, two threads preprocess for the host and the device at once. Both would
   // report a missing header, but a lean compile's errors are never shown.
@@ -82,39 +112,40 @@ std::size_t set_threads(const CompileCommand& command, bool is_lean, std::size_t
   }
   const std::size_t threads =
       std::clamp<std::size_t>(usable(machine.megabytes) / megabytes, 1, most);
-  if (!contains(kUsersFlags, "--threads") && !contains(" " + kUsersFlags, " -t")) {
+  if (!contains(flags, "--threads") && !contains(" " + flags, " -t")) {
     const std::string flag = threads > 1 ? " --threads=" + std::to_string(threads) : "";
-    setenv("NVCC_APPEND_FLAGS", (kUsersFlags + flag).c_str(), 1);
+    setenv("NVCC_APPEND_FLAGS", (flags + flag).c_str(), 1);
   }
   return threads;
 }
 
-std::optional<ChildResult> compile_lean(const CompileCommand& command) {
-  const std::string named = (Words{"gcc"} + command.values_of("-ccbin")).back();
-  const std::string host = program_path(named + (is_folder(named) ? "/gcc" : ""));
-  const std::string stand_in = write_stand_in(host, folder_of(command.lock_file));
+std::optional<Words> options_for_stand_in(const CompileCommand& command, bool is_lean,
+                                          const std::string& passes) {
+  const std::string stand_in =
+      write_stand_in(host_compiler_of(command), folder_of(command.lock_file));
   if (stand_in.empty()) {
     return std::nullopt;
   }
-  const Words options =
-      words_of(command.options, [](const Option& option) { return option.name != "-ccbin"; });
-  setenv(kTorchFoldersVariable, join(command.torch_folders, "\n").c_str(), 1);
+  setenv(kTorchFoldersVariable, is_lean ? join(command.torch_folders, "\n").c_str() : "", 1);
+  setenv(kPassesVariable, passes.c_str(), 1);
   setenv("TORCHEXT_TOOL", real_path("/proc/self/exe").c_str(), 1);
-  return run_child(command.with(Words{"-ccbin", stand_in} + options));
+  return Words{"-ccbin", stand_in} +
+         words_of(command.options, [](const Option& option) { return option.name != "-ccbin"; });
 }
 
 int run_host_compiler(const Words& command) {
-  if (has_item(command, "-c") && is_gcc_program(command[0])) {
+  const auto folders = split(environment_variable(kTorchFoldersVariable), "\n");
+  if (!folders.empty() && has_item(command, "-c") && is_gcc_program(command[0])) {
     exec(Words{command[0]} + kGcc.lean_options({command.begin() + 1, command.end()}, false));
   }
   const std::string& output = command.back();
   if (!preprocesses_cuda_source(command)) {
     exec(command);
   }
-  const ChildResult result = run_child(command);
+  const std::string earlier = earlier_text_of(output);
+  const ChildResult result = run_child(earlier.empty() ? command : Words{"cp", earlier, output});
   std::cerr << result.output;
-  const auto folders = split(environment_variable(kTorchFoldersVariable), "\n");
-  if (const auto lean = result.status == 0
+  if (const auto lean = result.status == 0 && !folders.empty()
                             ? lean::prune(MappedFile(output).bytes(),
                                           {folders.begin(), folders.end()}, lean::Compiler::kNvcc)
                             : std::nullopt) {

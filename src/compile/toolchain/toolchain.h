@@ -1,4 +1,4 @@
-// What the launcher knows about each compiler. gcc.cpp, clang.cpp and nvcc.cpp hold one each.
+// What the launcher knows about each compiler. gcc.cpp, clang.cpp and nvcc*.cpp hold one each.
 #pragma once
 
 #include <optional>
@@ -32,8 +32,18 @@ std::size_t architecture_count(const CompileCommand& command);
 // Chooses the number of threads of the next compile, each of which takes `megabytes`. Returns it.
 std::size_t set_threads(const CompileCommand& command, bool is_lean, std::size_t megabytes);
 
-// Nothing if it cannot be tried. Any result but success means that the full headers must be used.
-std::optional<ChildResult> compile_lean(const CompileCommand& command);
+// NVCC_APPEND_FLAGS, without the threads that set_threads adds.
+const std::string& users_flags();
+std::string host_compiler_of(const CompileCommand& command);
+
+// The command's options, with the tool in place of the host compiler; nothing if it cannot be.
+// `passes` may name a folder where `nvcc -M --keep` has left the text of each pass.
+std::optional<Words> options_for_stand_in(const CompileCommand& command, bool is_lean,
+                                          const std::string& passes = "");
+
+// Through the user's launcher. Nothing if a lean compile cannot be tried; any result of one but
+// success means that the full headers must be used.
+std::optional<ChildResult> compile(const CompileCommand& command, bool is_lean);
 
 // Stands in for the host compiler, whose command line this is, and prunes what it preprocesses.
 int run_host_compiler(const Words& command);

@@ -47,8 +47,8 @@ std::vector<std::string> default_folders() {
 std::string loader_setting(std::string_view name) {
   static const std::string settings = [] {
     Dl_info loader{};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader);
+    dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)),
+           &loader);  // NOLINT(performance-no-int-to-ptr)
     return loader.dli_fname == nullptr ? ""
                                        : run_child({loader.dli_fname, "--list-diagnostics"}).output;
   }();
@@ -85,8 +85,9 @@ std::string expand_origin(std::string_view text, const std::string& owner) {
     const std::string platform = loader_setting("dl_platform");
     path = with_token(path, "LIB", lib.empty() ? "lib64" : lib);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const char* from_kernel = reinterpret_cast<const char*>(getauxval(AT_PLATFORM));
-    path = with_token(path, "PLATFORM", platform.empty() ? from_kernel : platform.c_str());
+    path = with_token(path, "PLATFORM",
+                      platform.empty() ? reinterpret_cast<const char*>(getauxval(AT_PLATFORM))
+                                       : platform.c_str());
   }
   return with_token(path, "ORIGIN", folder_of(owner));
 }
