@@ -1,27 +1,24 @@
-"""Builds the same sources and flags by each route, interleaved, and prints time and memory.
+"""Builds the same sources by each route, interleaved, and prints time and memory.
 
-Run it with the Python whose torch is to be measured.
+Run it with the Python whose torch is to be measured. The routes `torchext run` and `pip` need the
+pip package and scikit-build-core in its environment.
 """
 
 from __future__ import annotations
 
 import argparse
 import collections
-import contextlib
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-from cases import DOWNLOADS, REAL, SMALL, Case
+from cases import DOWNLOADS, NEXT, REAL, SMALL, Case
+from measuring import Result, empty_caches, measure, report
 from routes import ROUTES, Commands
 
 CASES = {**SMALL, **REAL}
-EDITED = {"cpu-op": "op.cpp"}
+EDITED = {"cpu-op": "op.cpp", "cuda-op": "op_cuda.cu"}
 TIME_OP = """
 import glob, timeit, torch
 torch.ops.load_library(glob.glob("build/*op*.so")[0])
@@ -30,67 +27,34 @@ print(min(timeit.repeat(lambda: torch.ops.bench.swirl(values, 3.0), number=1, re
 """
 
 
-class Result(NamedTuple):
-    seconds: float
-    megabytes: float = 0  # the peak of all its processes together
-    gpu_code_share: float = 0  # of its processor time, in cicc and ptxas
-
-
-def processes(marker: bytes) -> list[tuple[str, bool, float]]:
-    """Of each whose environment holds `marker`: its name, whether it is running, its megabytes."""
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if marker in (process / "environ").read_bytes():
-                name, _, status = (process / "stat").read_text().partition("(")[2].rpartition(") ")
-                pages = int((process / "statm").read_text().split()[1])
-                found.append((name, status[0] == "R", pages * os.sysconf("SC_PAGESIZE") / 2**20))
-    return found
-
-
-def measure(commands: Commands, folder: Path, env: dict[str, str]) -> Result:
-    marker = env["XDG_CACHE_HOME"].encode()
-    peak = 0.0
-    running: collections.Counter[str] = collections.Counter()
-    start = time.perf_counter()
-    for command in commands:
-        with (folder / "log").open("a") as log:
-            process = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
-        while process.poll() is None:
-            sample = processes(marker)
-            peak = max(peak, sum(megabytes for _, _, megabytes in sample))
-            running.update(name for name, is_running, _ in sample if is_running)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(min(0.4, (time.perf_counter() - start) / 5))
-        if process.returncode != 0:
-            sys.exit((folder / "log").read_text())
-    seconds = time.perf_counter() - start
-    # Precompiling goes on after a build, and must not slow the next contender.
-    while processes(marker):
-        time.sleep(0.2)
-    share = (running["cicc"] + running["ptxas"]) / max(1, sum(running.values()))
-    return Result(seconds, peak, share)
-
-
 def one_round(
     name: str, case: Case, route: str, arguments: argparse.Namespace
 ) -> dict[str, Result]:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "project"
-        case.copy_sources(folder, arguments.downloads)
-        cold, again = ROUTES[route](case, folder, arguments.prefix.resolve())
-        env = {**os.environ, "TORCH_CUDA_ARCH_LIST": case.architectures, "XDG_CACHE_HOME": scratch}
-        rebuilds = name in EDITED and arguments.edit
-        if not rebuilds:
-            # Nothing will use it, so there is no need to wait for it.
-            env["TORCH_EXTENSION_CACHE_MB"] = "0"
+        env = empty_caches(scratch, arguments.ccache)
+        env["TORCH_CUDA_ARCH_LIST"] = case.architectures
+
+        def prepare(case: Case, folder: Path) -> tuple[Commands, Commands]:
+            case.copy_sources(folder, arguments.downloads)
+            return ROUTES[route](case, folder, arguments.prefix.resolve())
+
+        folder, other = Path(scratch, "first/project"), Path(scratch, "second/project")
+        cold, again = prepare(case, folder)
         results = {"cold": measure(cold, folder, env)}
-        if rebuilds:
+        if arguments.second_python:
+            commands = [
+                [word.replace(sys.executable, arguments.second_python) for word in command]
+                for command in prepare(case, other)[0]
+            ]
+            results["in the second environment"] = measure(commands, other, env)
+        elif name in NEXT:
+            results["next"] = measure(prepare(NEXT[name], other)[0], other, env)
+        if name in EDITED and arguments.edit:
             results["no change"] = measure(again, folder, env)
             source = folder / EDITED[name]
             source.write_text(source.read_text().replace("1000", "1001"))
-            results["one-line edit"] = measure(again, folder, env)
-        if name == "cpu-op":
+            results[f"an edit of {source.name}"] = measure(again, folder, env)
+        if name == "cpu-op" and list(folder.glob("build/*op*.so")):
             output = subprocess.check_output(
                 [sys.executable, "-W", "ignore", "-c", TIME_OP], cwd=folder
             )
@@ -99,22 +63,6 @@ def one_round(
             if "needs torch's full headers" in line:
                 print(line)
         return results
-
-
-def report(title: str, by_route: dict[str, list[Result]]) -> None:
-    print(title)
-    medians = {
-        route: Result(*map(statistics.median, zip(*rounds))) for route, rounds in by_route.items()
-    }
-    first = next(iter(medians.values()))
-    for route, result in medians.items():
-        line = f"  {route:20}{result.seconds:8.3f} s ({first.seconds / result.seconds:4.2f}x)"
-        if result.megabytes and first.megabytes:
-            line += f" {result.megabytes:5.0f} MB ({result.megabytes / first.megabytes:.0%})"
-        if result.gpu_code_share:
-            line += f", {result.gpu_code_share:.0%} in GPU code"
-        rounds = " ".join(f"{one.seconds:.4g}" for one in by_route[route])
-        print(f"{line}; rounds: {rounds}", flush=True)
 
 
 def main() -> None:
@@ -126,6 +74,8 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-edit", dest="edit", action="store_false")
+    parser.add_argument("--ccache", action="store_true", help="every route uses it, empty at first")
+    parser.add_argument("--second-python", help="build the same again for this environment")
     parser.add_argument("--downloads", type=Path, default=DOWNLOADS)
     arguments = parser.parse_args()
 

@@ -68,6 +68,12 @@ SMALL = {
     "module": Case({"module": ["module.cpp"]}, is_module=True),
 }
 
+# What another project builds after each of those.
+NEXT = {
+    "cpu-op": Case({"peaks": ["next_op.cpp"]}),
+    "module": Case({"blend": ["next_module.cpp"]}, is_module=True),
+}
+
 REAL = {
     "torchsort": Case(
         {

@@ -14,12 +14,14 @@ Route = Callable[[Case, Path, Path], Tuple[Commands, Commands]]
 
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = "cmake_minimum_required(VERSION 3.25)\nproject(bench CXX)\n"
+TORCHEXT_RUN = [str(Path(sys.executable).with_name("torchext")), "run", "--"]
 BUILD = ["cmake", "--build", "build"]
 
 
-def cpp_extension(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
-    # -g0 undoes the -g of Python's own flags, which the other routes do not have.
-    flags = {"cxx": ["-O3", "-g0", *case.cxx_flags], "nvcc": ["-O3", *case.nvcc_flags]}
+def with_setup_py(
+    case: Case, folder: Path, cxx: list[str], nvcc: list[str], *launcher: str
+) -> tuple[Commands, Commands]:
+    flags = {"cxx": [*cxx, *case.cxx_flags], "nvcc": [*nvcc, *case.nvcc_flags]}
     includes = [str(folder / name) for name in case.include_dirs]
     has_cuda = any(name.endswith(".cu") for names in case.extensions.values() for name in names)
     kind = "CUDAExtension" if has_cuda else "CppExtension"
@@ -34,8 +36,21 @@ def cpp_extension(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Com
         f"setup(name='bench', packages=[], ext_modules=[{', '.join(extensions)}],"
         " cmdclass={'build_ext': BuildExtension})\n"
     )
-    command = [[sys.executable, "setup.py", "build_ext", "--build-lib", "build"]]
+    command = [[*launcher, sys.executable, "setup.py", "build_ext", "--build-lib", "build"]]
     return command, command
+
+
+def cpp_extension(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    # -g0 undoes the -g of Python's own flags, which the CMake routes do not have.
+    return with_setup_py(case, folder, ["-O3", "-g0"], ["-O3"])
+
+
+def default_flags(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    return with_setup_py(case, folder, [], [])
+
+
+def front_end(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    return with_setup_py(case, folder, [], [], *TORCHEXT_RUN)
 
 
 def with_cmake(folder: Path, body: str, *options: str) -> tuple[Commands, Commands]:
@@ -76,9 +91,22 @@ def fetched(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]
     return with_cmake(folder, body + case.cmake_calls())
 
 
+def pip(case: Case, folder: Path, prefix: Path) -> tuple[Commands, Commands]:
+    installed(case, folder, prefix)
+    (folder / "pyproject.toml").write_text(
+        '[build-system]\nrequires = []\nbuild-backend = "torch_extension_cmake.backend"\n'
+        '[project]\nname = "bench"\nversion = "1"\n'
+    )
+    command = [[sys.executable, "-m", "pip", "wheel", "--no-build-isolation", "--no-deps", "."]]
+    return command, command
+
+
 ROUTES: dict[str, Route] = {
     "cpp_extension": cpp_extension,
     "find_package(Torch)": find_package_torch,
     "TorchExtension": installed,
     "FetchContent": fetched,
+    "setup.py": default_flags,
+    "torchext run": front_end,
+    "pip": pip,
 }
