@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Callable
 
 ROUNDS = 5
-PROJECT = "cmake_minimum_required(VERSION 3.25)\nproject(p CXX)\n"
+PROJECT = "cmake_minimum_required(VERSION 4.4)\nproject(p CXX)\n"
 TIME_IMPORT = """
 import time, torch
 start = time.perf_counter()

@@ -13,7 +13,7 @@ Commands = List[List[str]]
 Route = Callable[[Case, Path, Path], Tuple[Commands, Commands]]
 
 ROOT = Path(__file__).resolve().parents[1]
-PROJECT = "cmake_minimum_required(VERSION 3.25)\nproject(bench CXX)\n"
+PROJECT = "cmake_minimum_required(VERSION 4.4)\nproject(bench CXX)\n"
 TORCHEXT_RUN = [str(Path(sys.executable).with_name("torchext")), "run", "--"]
 BUILD = ["cmake", "--build", "build"]
 

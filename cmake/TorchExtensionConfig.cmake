@@ -2,18 +2,15 @@
 #
 # Languages can be enabled only at file scope, so the steps are called from here.
 
-if(CMAKE_VERSION VERSION_LESS 3.25)
+if(CMAKE_VERSION VERSION_LESS 4.4)
   set(TorchExtension_FOUND FALSE)
   set(
     TorchExtension_NOT_FOUND_MESSAGE
-    "TorchExtension needs CMake 3.25 or later, but this is ${CMAKE_VERSION}."
+    "TorchExtension needs CMake 4.4 or later, but this is ${CMAKE_VERSION}. To get one: pip install -U cmake"
   )
   return()
 endif()
-cmake_policy(VERSION 3.25)
-if(POLICY CMP0174)
-  cmake_policy(SET CMP0174 NEW)
-endif()
+cmake_policy(VERSION 4.4)
 
 include("${CMAKE_CURRENT_LIST_DIR}/Modules/All.cmake")
 

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 need_test_tools
-need_package clang-tidy has clang-tidy
+need_package clang-tidy-22 has clang-tidy-22
 need_package shellcheck has shellcheck
 # Pinned, because formatters change their minds between releases.
 need_venv linters gersemi==0.29.2 mypy==2.5.0 ruff==0.17.8 clang-format==23.1.8 \
@@ -42,7 +42,8 @@ each '*.sh' .ci/run -- shellcheck --external-sources
 say "clang-tidy"
 need_torch
 cuda_headers=("$TORCHEXT_ENVS"/linters/lib/*/site-packages/nvidia/cu13/include)
-cmake -S tests/lint -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ \
+cmake -S tests/lint -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
+  "-DCMAKE_CXX_FLAGS=--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")" \
   "-DTorchExtension_DIR=$root/cmake" "-DPython_EXECUTABLE=$torch_python" -DTORCH_EXTENSION_CUDA=OFF \
   "-DCUDA_HEADERS=${cuda_headers[0]}"
-each '*.cpp' -- -n 1 -P "$(nproc)" clang-tidy --quiet -p build/lint
+each '*.cpp' -- -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint

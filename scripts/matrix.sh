@@ -21,6 +21,7 @@ need_conda_env conda-extensions 'pytorch=2.7.1=cpu*' torchvision torchaudio pyto
 need_venv pybind11-2.13 'pybind11==2.13.*'
 need_conda_env cuda-12 cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
 need_venv cuda-13 'cuda-toolkit[nvcc,nvvm,crt,cccl,cudart]==13.0.2'
+need_conda_env gcc-13 'gxx_impl_linux-64=13'
 need_conda_env gcc-15 'gxx_impl_linux-64=15'
 need_conda_env actionlint actionlint
 

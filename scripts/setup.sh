@@ -52,12 +52,12 @@ need_conda_env() {
 }
 
 has_new_cmake() {
-  [[ $(printf '3.25\n%s\n' "$(cmake --version | awk '{print $3; exit}')" | sort -V | head -n 1) == 3.25 ]]
+  [[ $(printf '4.4\n%s\n' "$(cmake --version | awk '{print $3; exit}')" | sort -V | head -n 1) == 4.4 ]]
 }
 
 has_header() { echo "#include <$1>" | "${CXX:-c++}" -E -x c++ -; }
 
-has_fuzzer() { compgen -G "$(clang++ -print-runtime-dir)/libclang_rt.fuzzer*"; }
+has_fuzzer() { compgen -G "$(clang++-22 -print-resource-dir)/lib/*/libclang_rt.fuzzer*"; }
 
 need_build_tools() {
   need_package g++ has "${CXX:-c++}"
@@ -92,7 +92,8 @@ need_test_tools() {
   need_package git has git
   need_package procps has pgrep
   need_package clang has clang++
-  need_package "libclang-rt-$(clang++ -dumpversion | cut -d. -f1)-dev" has_fuzzer
+  need_package clang-22 has clang++-22
+  need_package libclang-rt-22-dev has_fuzzer
   need_package gdb has gdb
   need_package patchelf has patchelf
   need_package libgtest-dev has_header gtest/gtest.h
@@ -102,7 +103,7 @@ need_test_tools() {
   need_package distcc has distccd
   need_venv tools pytest pytest-xdist pyelftools cmake nvidia-cuda-cuobjdump
   need_venv tools 'pip>=25' uv auditwheel patchelf
-  need_venv cmake-3.25 'cmake==3.25.*'
+  need_venv cmake-4.4 'cmake==4.4.0'
   # shellcheck disable=SC2034 # for the scripts that source this file
   pytest=("$TORCHEXT_ENVS/tools/bin/python" -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile)
   cd "$root" || exit

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every GPU path, offline. Needs a GPU, nvcc, CMake, Ninja, nlohmann/json, and a python3
+# Runs every GPU path, offline. Needs a GPU, nvcc, CMake 4.4, Ninja, nlohmann/json, and a python3
 # with a CUDA torch and pytest. Arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -2,7 +2,7 @@
 #
 # It takes Python_EXECUTABLE or Torch_ROOT, and writes each result into a file of its name in OUTPUT.
 # ONLY names the one toolkit to consider.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/../Modules/All.cmake")
 
 set(CMAKE_BINARY_DIR "${OUTPUT}")

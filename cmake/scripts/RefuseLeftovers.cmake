@@ -1,5 +1,5 @@
 # Makes sure that `import NAME` will reach LIBRARY, or its LOADER unless that is empty.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/../Modules/base/Report.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../Modules/base/Files.cmake")
 

@@ -2,7 +2,7 @@
 #
 # A rule's output cannot be named after a target's properties, so the rule makes STAMP, whose
 # depfile names the loader: deleting that runs the rule again.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/../Modules/base/Report.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../Modules/base/Files.cmake")
 

@@ -18,8 +18,8 @@ def split_command(text: str) -> tuple[list[str], str, list[str]]:
 
 
 def host_compiler(ccbin: str = "") -> str:
-    """-ccbin, else CC, else what nvcc takes by itself."""
+    """-ccbin, else CC, else NVCC_CCBIN. Empty if the choice is left to nvcc."""
     compiler = ccbin or os.environ.get("CC") or os.environ.get("NVCC_CCBIN")
     if not compiler:
-        return shutil.which("gcc") or ""
+        return ""
     return split_command(f"{compiler}/gcc" if os.path.isdir(compiler) else compiler)[1]

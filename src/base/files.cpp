@@ -31,7 +31,7 @@ bool is_folder(const std::string& path) {
 std::string absolute_path(const std::string& path) {
   // "link/.." is not where the link is.
   std::string absolute =
-      contains(path, "..") ? real_path(folder_of(path)) + "/" + name_of(path) : path;
+      path.contains("..") ? real_path(folder_of(path)) + "/" + name_of(path) : path;
   absolute = fs::absolute(absolute).lexically_normal();
   return absolute.size() > 1 && absolute.back() == '/' ? folder_of(absolute) : absolute;
 }
@@ -50,7 +50,7 @@ std::string folder_of(std::string_view path) {
 std::string name_of(std::string_view path) { return std::string(after_last(path, "/")); }
 
 std::string program_path(const std::string& name) {
-  for (const auto folder : split(contains(name, "/") ? "" : environment_variable("PATH"), ":")) {
+  for (const auto folder : split(name.contains("/") ? "" : environment_variable("PATH"), ":")) {
     if (std::string path = concat({folder, "/", name}); access(path.c_str(), X_OK) == 0) {
       return path;
     }
@@ -61,7 +61,7 @@ std::string program_path(const std::string& name) {
 std::vector<std::string> matching_paths(const std::string& folder, const std::string& pattern) {
   std::string escaped;
   for (const char letter : folder) {
-    escaped.append(contains("*?[\\{", {&letter, 1}) ? "\\" : "") += letter;
+    escaped.append(std::string_view("*?[\\{").contains({&letter, 1}) ? "\\" : "") += letter;
   }
   glob_t found{};
   glob((escaped + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found);
@@ -81,14 +81,14 @@ std::vector<std::string> files_below(const std::string& folder,
       const std::string& path = entry.path().native();
       if (entry.is_symlink(ignored) || !entry.is_directory(ignored)) {
         files.push_back(path);
-      } else if (!any_of(skipped, [&path](const std::string& name) {
+      } else if (!std::ranges::any_of(skipped, [&path](const std::string& name) {
                    return name == path || name == after_last(path, "/");
                  })) {
         pending.push_back(path);
       }
     }
   }
-  std::sort(files.begin(), files.end());
+  std::ranges::sort(files);
   return files;
 }
 
@@ -120,11 +120,11 @@ bool write_text(const std::string& path, std::string_view text, bool executable)
 }
 
 std::string cache_folder(const char* name) {
-  if (const auto root = environment_variable("XDG_CACHE_HOME"); starts_with(root, "/")) {
+  if (const auto root = environment_variable("XDG_CACHE_HOME"); root.starts_with("/")) {
     return concat({root, "/torchextension/", name});
   }
   const auto home = environment_variable("HOME");
-  return starts_with(home, "/") ? concat({home, "/.cache/torchextension/", name}) : "";
+  return home.starts_with("/") ? concat({home, "/.cache/torchextension/", name}) : "";
 }
 
 std::string stamp_of(const std::string& path) {

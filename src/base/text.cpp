@@ -5,7 +5,8 @@
 namespace torchext {
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return any_of(starts, [text](std::string_view start) { return starts_with(text, start); });
+  return std::ranges::any_of(starts,
+                             [text](std::string_view start) { return text.starts_with(start); });
 }
 
 std::string_view before(std::string_view text, std::string_view separator) {
@@ -81,8 +82,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string shell_word(std::string_view word) {
-  const bool is_plain = !word.empty() && all_of(word, [](char letter) {
-    return is_identifier_letter(letter) || contains("/.+-", {&letter, 1});
+  const bool is_plain = !word.empty() && std::ranges::all_of(word, [](char letter) {
+    return is_identifier_letter(letter) || std::string_view("/.+-").contains({&letter, 1});
   });
   return is_plain ? std::string(word) : concat({"'", replace_all(word, "'", "'\\''"), "'"});
 }

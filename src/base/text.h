@@ -17,18 +17,6 @@ inline Words operator+(Words left, const Words& right) {
   return left;
 }
 
-inline bool starts_with(std::string_view text, std::string_view start) {
-  return text.substr(0, start.size()) == start;
-}
-
-inline bool ends_with(std::string_view text, std::string_view end) {
-  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
-}
-
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 inline bool is_identifier_letter(char letter) {

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "base/ranges.h"
+#include <algorithm>
 
 namespace torchext {
 
@@ -31,7 +31,7 @@ bool runs_on(const Architectures& architectures, std::uint32_t gpu, Release cuda
   };  // by CUDA 13
   const bool needs_own_code =
       gpu == 53 || gpu == 62 || ((gpu == 72 || gpu == 87) && cuda < Release(13, 2));
-  return any_of(architectures, [=, gpu = renamed(gpu)](Architecture code) {
+  return std::ranges::any_of(architectures, [=, gpu = renamed(gpu)](Architecture code) {
     code.capability = renamed(code.capability);
     if (code.variant == Variant::kExact || (needs_own_code && !code.is_ptx)) {
       return code.capability == gpu;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/ranges.h"
-
 namespace torchext {
 namespace {
 
@@ -150,7 +148,7 @@ std::vector<Import> DynamicSymbols::imports() const {
 
 bool DynamicSymbols::has_import(std::string_view name) const {
   const auto all = imports();
-  return any_of(all, [name](const Import& symbol) { return symbol.name == name; });
+  return std::ranges::any_of(all, [name](const Import& symbol) { return symbol.name == name; });
 }
 
 bool DynamicSymbols::needs_static_tls() const {

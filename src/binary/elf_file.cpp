@@ -15,6 +15,7 @@ std::vector<Entry> read_table(Bytes bytes, std::uint64_t offset, std::uint64_t c
                               const char* what) {
   const Bytes table = slice(bytes, offset, count * sizeof(Entry), what);
   std::vector<Entry> entries;
+  entries.reserve(count);
   for (std::uint64_t index = 0; index < count; ++index) {
     entries.push_back(read<Entry>(table, index * sizeof(Entry), what));
   }

@@ -47,8 +47,8 @@ std::string unknown_part_of(const json& fingerprint) {
     return "format " + format.dump(-1, ' ', /*ensure_ascii=*/true);
   }
   for (const auto& entry : requirements_of(fingerprint)) {
-    if (contains(entry.first, " ") ||
-        !contains(" " TORCHEXT_REQUIREMENTS " ", " " + entry.first + " ")) {
+    if (entry.first.contains(" ") ||
+        !std::string_view(" " TORCHEXT_REQUIREMENTS " ").contains(" " + entry.first + " ")) {
       return "the requirement " + entry.first;
     }
   }

@@ -9,7 +9,7 @@
 namespace torchext {
 namespace {
 
-bool is_object(Bytes bytes) { return starts_with(bytes, ELFMAG "\2"); }
+bool is_object(Bytes bytes) { return bytes.starts_with(ELFMAG "\2"); }
 
 std::uint64_t decimal(std::string_view field) {
   std::uint64_t value = 0;
@@ -37,13 +37,13 @@ std::vector<ObjectFile> object_files(Bytes file) {
     objects.push_back({{}, file});
   }
   Bytes long_names;
-  for (std::uint64_t offset = SARMAG; starts_with(file, ARMAG) && offset < file.size();) {
+  for (std::uint64_t offset = SARMAG; file.starts_with(ARMAG) && offset < file.size();) {
     const Bytes header = slice(file, offset, sizeof(ar_hdr), "an archive member");
     const Bytes name = header.substr(0, sizeof(ar_hdr::ar_name));
     const auto size = decimal(header.substr(offsetof(ar_hdr, ar_size), sizeof(ar_hdr::ar_size)));
     const Bytes content = slice(file, offset + header.size(), size, "an archive member");
     offset += header.size() + size + size % 2;
-    if (starts_with(name, "//")) {
+    if (name.starts_with("//")) {
       long_names = content;
     } else if (is_object(content) && name.front() == '/') {
       const auto start = std::min<std::uint64_t>(decimal(name.substr(1)), long_names.size());

@@ -40,9 +40,9 @@ std::string mangled_scope(std::string_view rest) {
   const bool is_nested = starts_with_any(rest, {"N", "ZN"});
   rest.remove_prefix(std::min(rest.find_first_not_of("ZNKVROL"), rest.size()));
   std::string scope;
-  if (starts_with(rest, "S")) {
+  if (rest.starts_with("S")) {
     scope = "std";
-    rest.remove_prefix(starts_with(rest, "St") ? 2 : rest.size());
+    rest.remove_prefix(rest.starts_with("St") ? 2 : rest.size());
   }
   for (std::size_t size = 0; !rest.empty() && is_digit(rest[0]);) {
     const auto number = std::from_chars(rest.data(), rest.data() + rest.size(), size);
@@ -74,7 +74,7 @@ std::string demangled_scope(std::string_view name) {
 
 // `prefix` and then a capital, as in cudaMalloc.
 bool is_camel_case(std::string_view name, std::string_view prefix) {
-  return starts_with(name, prefix) && name.size() > prefix.size() &&
+  return name.starts_with(prefix) && name.size() > prefix.size() &&
          std::isupper(static_cast<unsigned char>(name[prefix.size()])) != 0;
 }
 
@@ -103,7 +103,7 @@ std::string without_argument(std::string text, std::string_view argument) {
 
 std::string demangle(std::string_view name) {
   std::string text(name);
-  if (starts_with(name, "_Z") && is_safe_to_demangle(name)) {
+  if (name.starts_with("_Z") && is_safe_to_demangle(name)) {
     if (char* plain = abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr)) {
       text = plain;
       std::free(plain);
@@ -115,7 +115,7 @@ std::string demangle(std::string_view name) {
 bool is_demangleable(std::string_view name) { return demangle(name) != name; }
 
 std::string scope_of(std::string_view name) {
-  return starts_with(name, "_Z") ? mangled_scope(name.substr(2)) : demangled_scope(name);
+  return name.starts_with("_Z") ? mangled_scope(name.substr(2)) : demangled_scope(name);
 }
 
 std::string readable(std::string_view name) {
@@ -140,7 +140,7 @@ std::string without_abi(std::string_view name) {
 
 bool shows_new_string_abi(std::string_view name) {
   // Not "__gnu_cxx11char_traits".
-  return contains(name, "__cxx11") || contains(name, "B5cxx11") || contains(name, "abi:cxx11");
+  return name.contains("__cxx11") || name.contains("B5cxx11") || name.contains("abi:cxx11");
 }
 
 std::optional<bool> string_abi_of(std::string_view name) {
@@ -148,7 +148,7 @@ std::optional<bool> string_abi_of(std::string_view name) {
     return true;
   }
   const std::string text = replace_all(demangle(name), "string_view", "");
-  if (contains(text, "std::string") || contains(text, "std::basic_string<")) {
+  if (text.contains("std::string") || text.contains("std::basic_string<")) {
     return false;
   }
   return std::nullopt;

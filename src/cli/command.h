@@ -1,4 +1,4 @@
-// A command of the tool. Each has a file of its own, and a place in main.cpp's list.
+// A command of the tool. Each has a file of its own, and a place in command_line.cpp's list.
 #pragma once
 
 #include <limits>
@@ -17,7 +17,7 @@ struct Arguments {
   Words passed_on;                       // what follows --, for a command that passes it on
   std::map<std::string, Words> options;  // the values of each that was given, by its long name
 
-  bool has(const char* name) const { return options.count(name) != 0; }
+  bool has(const char* name) const { return options.contains(name); }
   Words all(const char* name) const { return has(name) ? options.at(name) : Words(); }
   // The last value, or "".
   std::string operator[](const char* name) const { return (Words{""} + all(name)).back(); }

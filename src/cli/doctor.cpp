@@ -12,7 +12,7 @@ namespace torchext {
 namespace {
 
 bool is_wheel(const std::string& path) {
-  return ends_with(lower_case(path), ".whl") || read_text(path, 4) == "PK\3\4";
+  return lower_case(path).ends_with(".whl") || read_text(path, 4) == "PK\3\4";
 }
 
 void add_folder(Survey& survey, const std::string& folder, const std::string& shown,
@@ -51,7 +51,7 @@ std::size_t check_wheel(const std::string& wheel, Target target, const Gpus& gpu
 }
 
 std::string summary(const Findings& findings, std::size_t libraries, const Target& target) {
-  const auto errors = std::count_if(findings.begin(), findings.end(), is_error);
+  const auto errors = std::ranges::count_if(findings, is_error);
   return concat({errors == 0 ? "No" : std::to_string(errors), errors > 1 ? " errors" : " error",
                  " in ", std::to_string(libraries), libraries == 1 ? " library" : " libraries",
                  ", checked against ", target.torch.description(), "."});

@@ -7,6 +7,9 @@ namespace {
 
 int install_packages(const Arguments& arguments) {
   const auto python = find_torch(arguments["python"], "").second;
+  if (!python) {
+    throw BadInput("install needs a Python that has torch: name one with --python");
+  }
   exec_python_module("_install.command", Words{python->executable} + arguments.operands +
                                              Words{"--"} + arguments.passed_on);
 }

@@ -13,8 +13,7 @@ namespace {
 int launch_and_explain(const Arguments& given) {
   const CompileCommand command(
       {given.has("cuda"), given.has("lean"), given["lock"], given.all("torch-headers"),
-       given["cxx11-abi"], given["default-standard"],
-       std::strtoul(given["launcher-words"].c_str(), nullptr, 10)},
+       given["cxx11-abi"], std::strtoul(given["launcher-words"].c_str(), nullptr, 10)},
       given.operands);
   const auto start = std::filesystem::file_time_type::clock::now();
   const ChildResult result = launch(command);
@@ -43,7 +42,6 @@ const Command kLaunch{"launch [OPTION]... -- COMMAND...",
                        {"--lock FILE"},
                        {"--torch-headers DIR"},
                        {"--cxx11-abi 0|1"},
-                       {"--default-standard STD"},
                        {"--launcher-words COUNT"}},
                       launch_and_explain};
 

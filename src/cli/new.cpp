@@ -25,13 +25,13 @@ std::string package_name(const std::string& folder) {
   std::string name = replace_all(name_of(folder), "-", "_");
   std::string problem;
   if (name.empty() || is_digit(name[0]) || name[0] == '_' || name.back() == '_' ||
-      !all_of(name, is_identifier_letter)) {
+      !std::ranges::all_of(name, is_identifier_letter)) {
     problem =
         "an identifier takes ASCII letters, digits and _ (or -), starts with a letter, and ends "
         "with a letter or digit";
-  } else if (contains(kPythonKeywords, " " + name + " ")) {
+  } else if (kPythonKeywords.contains(" " + name + " ")) {
     problem = "it is a keyword of Python, not an identifier";
-  } else if (contains(kTakenNames, " " + name + " ")) {
+  } else if (kTakenNames.contains(" " + name + " ")) {
     problem = "Python, torch or a build tool has that name already";
   }
   if (!problem.empty()) {
@@ -66,7 +66,7 @@ int new_project(const Arguments& arguments) {
   std::map<std::string, std::string_view> files;
   for (const auto& layer : layers) {
     for (const auto& [path, text] : kTemplateFiles) {
-      if (starts_with(path, layer + "/")) {
+      if (path.starts_with(layer + "/")) {
         files[replace_all(path.substr(layer.size()), "myproject", name)] = text;
       }
     }
@@ -80,7 +80,7 @@ int new_project(const Arguments& arguments) {
 
   std::cout << "Made the package " << name << ". Next:\n  cd " << printable(shell_word(given))
             << "\n  pip install \".[test]\"\n  pytest\n";
-  if (contains(url, "file://")) {
+  if (url.contains("file://")) {
     std::cout << "Its pyproject.toml takes TorchExtension from " << url
               << "\nBefore you build on another machine, put a URL there that it can reach.\n";
   }

@@ -34,8 +34,8 @@ History read_history(const std::string& path) {
 // name, never with a place in the source.
 bool is_kill_report(std::string_view line) {
   const auto speaker = before(line, ": ");
-  const bool is_from_driver = speaker.size() < line.size() && !starts_with(line, " ") &&
-                              !contains(speaker, ":") && !contains(speaker, "(");
+  const bool is_from_driver = speaker.size() < line.size() && !line.starts_with(" ") &&
+                              !speaker.contains(":") && !speaker.contains("(");
   const auto message = line.substr(speaker.size());
   return is_from_driver &&
          (kGcc.reports_killed_child(message) || kClang.reports_killed_child(message) ||
@@ -44,17 +44,18 @@ bool is_kill_report(std::string_view line) {
 
 bool was_killed(const ChildResult& result) {
   const auto lines = split(result.output, "\n");
-  return result.status == 128 + SIGKILL || (result.status != 0 && any_of(lines, is_kill_report));
+  return result.status == 128 + SIGKILL ||
+         (result.status != 0 && std::ranges::any_of(lines, is_kill_report));
 }
 
 // CMake refuses such flags where it can see them, but only the command line shows every one.
 void refuse_other_string_abi(const CompileCommand& command) {
   std::string flag;
   for (const auto& option : command.host_options()) {
-    flag = contains(option, "_GLIBCXX_USE_CXX11_ABI=") && flag != "-stdlib=libc++" ? option : flag;
+    flag = option.contains("_GLIBCXX_USE_CXX11_ABI=") && flag != "-stdlib=libc++" ? option : flag;
     flag = option == "-stdlib=libc++" ? option : flag;
   }
-  if (!command.cxx11_abi.empty() && !flag.empty() && !ends_with(flag, "=" + command.cxx11_abi)) {
+  if (!command.cxx11_abi.empty() && !flag.empty() && !flag.ends_with("=" + command.cxx11_abi)) {
     throw BadInput(
         concat({command.source, " [cxx11-abi]: its flags hold ", flag,
                 ", but torch uses libstdc++ with _GLIBCXX_USE_CXX11_ABI=", command.cxx11_abi,
@@ -78,7 +79,8 @@ class Job {
     const bool is_lean = lean && lean->status == 0;
     // The full headers would meet the same #error, and go on to thousands of errors more.
     const bool is_refused = lean && refuses_standard(*lean);
-    ChildResult result = is_lean || is_refused ? *lean : *compile_with_retry(/*lean=*/false);
+    ChildResult result = (is_lean || is_refused ? lean : compile_with_retry(/*lean=*/false))
+                             .value_or(ChildResult{1, ""});
     std::cerr << result.output
               << (result.status == 127 ? ": " + command_.with({}).front() + "\n" : "");
     if (result.status != 0) {

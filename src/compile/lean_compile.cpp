@@ -17,7 +17,7 @@ namespace {
 bool has_doubtful_warning(std::string_view output, const HostCompiler& compiler) {
   for (const auto line : split(output, "\n")) {
     const auto name = after_last(line, "-W");
-    if (contains(line, "[") && name.size() < line.size() && compiler.may_be_false_warning(name)) {
+    if (line.contains("[") && name.size() < line.size() && compiler.may_be_false_warning(name)) {
       return true;
     }
   }
@@ -25,7 +25,7 @@ bool has_doubtful_warning(std::string_view output, const HostCompiler& compiler)
 }
 
 bool uses_sccache(const CompileCommand& command) {
-  return contains(join(command.launcher), "sccache");
+  return join(command.launcher).contains("sccache");
 }
 
 // Any other launcher, such as `env CPATH=...`, may change what the preprocessor sees.
@@ -99,7 +99,7 @@ ChildResult compile_pruned(const CompileCommand& command, const HostCompiler& co
 }  // namespace
 
 bool refuses_standard(const ChildResult& result) {
-  return result.status != 0 && contains(result.output, "or later compatible compiler is required");
+  return result.status != 0 && result.output.contains("or later compatible compiler is required");
 }
 
 bool compiles_elsewhere(const CompileCommand& command) {
@@ -107,7 +107,7 @@ bool compiles_elsewhere(const CompileCommand& command) {
       concat({join(command.launcher),
               command.launcher.empty() ? "" : environment_variable("CCACHE_PREFIX")});
   return !command.is_cuda &&
-         (contains(names, "distcc") || contains(names, "icecc") || uses_sccache(command));
+         (names.contains("distcc") || names.contains("icecc") || uses_sccache(command));
 }
 
 std::optional<ChildResult> compile_lean_cxx(const CompileCommand& command, const Need& need) {

@@ -10,8 +10,7 @@
 namespace torchext {
 
 Code code_named(std::string_view name) {
-  return static_cast<Code>(std::find(std::begin(kCodeNames), std::end(kCodeNames), name) -
-                           kCodeNames);
+  return static_cast<Code>(std::ranges::find(kCodeNames, name) - kCodeNames);
 }
 
 Findings condense(Findings findings) {
@@ -28,7 +27,7 @@ Findings condense(Findings findings) {
     first->severity = std::min(first->severity, finding.severity);
     for (auto& line : finding.evidence) {
       auto& lines = first->evidence;
-      if (lines.size() < kMostEvidence && !has_item(lines, line)) {
+      if (lines.size() < kMostEvidence && !std::ranges::contains(lines, line)) {
         lines.push_back(std::move(line));
       }
     }

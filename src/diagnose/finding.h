@@ -61,9 +61,10 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 inline bool is_error(const Finding& finding) { return finding.severity != Severity::kWarning; }
-inline bool has_error(const Findings& findings) { return any_of(findings, is_error); }
+inline bool has_error(const Findings& findings) { return std::ranges::any_of(findings, is_error); }
 inline bool has_code(const Findings& findings, Code code) {
-  return any_of(findings, [code](const Finding& finding) { return finding.code == code; });
+  return std::ranges::any_of(findings,
+                             [code](const Finding& finding) { return finding.code == code; });
 }
 
 // One finding for each file and code, errors first and the root cause first among them.

@@ -13,7 +13,7 @@ namespace {
 void read_direct_url(const std::string& path, Distribution& distribution) {
   const std::string url = direct_url_in(path);
   distribution.is_built_here =
-      contains(url, "://") && is_identifier_letter(url[0]) && !ends_with(url, ".whl");
+      url.contains("://") && is_identifier_letter(url[0]) && !url.ends_with(".whl");
   distribution.source = distribution.is_built_here ? url : "";
 }
 
@@ -26,11 +26,11 @@ Distribution read_metadata(const std::string& folder) {
     for (const auto piece : split(line.substr(line.find(':') + 1), " ()")) {
       value += piece;
     }
-    if (starts_with(line, "Name:")) {
+    if (line.starts_with("Name:")) {
       distribution.name = value;
-    } else if (starts_with(line, "Version:")) {
+    } else if (line.starts_with("Version:")) {
       version = before(value, "+");
-    } else if (starts_with(line, "Requires-Dist:") && !contains(value, ";") &&
+    } else if (line.starts_with("Requires-Dist:") && !value.contains(";") &&
                starts_with_any(value, {"torch=", "torch<", "torch>", "torch~", "torch!"})) {
       distribution.torch_specifier += (distribution.torch_specifier.empty() ? "" : ",") +
                                       value.substr(std::string_view("torch").size());
@@ -52,7 +52,7 @@ using Libraries = std::map<std::string, Distribution>;
 
 // conda's recipes pin the torch that they built with, where a wheel's metadata often does not.
 void add_conda_package(const std::string& record, Libraries& libraries) {
-  if (!contains(read_text(record, 16384), "\"pytorch ")) {
+  if (!read_text(record, 16384).contains("\"pytorch ")) {
     return;
   }
   const auto package =
@@ -69,7 +69,7 @@ void add_conda_package(const std::string& record, Libraries& libraries) {
     }
   }
   for (const auto& path : package.value("files", std::vector<std::string>())) {
-    if (contains(path, "/site-packages/") && contains(path, ".so")) {
+    if (path.contains("/site-packages/") && path.contains(".so")) {
       libraries.emplace(after_last(path, "/site-packages/"), distribution);
     }
   }
@@ -79,7 +79,7 @@ void add_conda_package(const std::string& record, Libraries& libraries) {
 const Libraries& libraries_installed_in(const std::string& site) {
   static std::map<std::string, Libraries> sites;
   const auto [entry, is_new] = sites.try_emplace(site);
-  if (is_new && ends_with(site, "/site-packages")) {
+  if (is_new && site.ends_with("/site-packages")) {
     for (const auto& record : matching_paths(site, "../../../conda-meta/*.json")) {
       add_conda_package(record, entry->second);
     }
@@ -87,12 +87,12 @@ const Libraries& libraries_installed_in(const std::string& site) {
   for (const auto& record :
        is_new ? matching_paths(site, "*.dist-info/RECORD") : std::vector<std::string>()) {
     const std::string text = read_text(record);
-    if (!contains(text, ".so")) {
+    if (!text.contains(".so")) {
       continue;
     }
     const auto distribution = read_metadata(folder_of(record));
     for (const auto line : split(text, "\r\n")) {
-      if (const auto path = before(line, ","); contains(path, ".so")) {
+      if (const auto path = before(line, ","); path.contains(".so")) {
         entry->second.emplace(path, distribution);
       }
     }
@@ -108,7 +108,7 @@ bool clause_accepts(std::string_view clause, const Release& torch) {
   const bool has_minor = numbers.size() > 1 && is_digit(numbers[1][0]);
   const bool has_patch = has_minor && numbers.size() > 2;
   const bool is_same = has_minor ? torch == bound : torch.first == bound.first;
-  if (starts_with(comparison, "==") || (comparison == "~=" && has_patch)) {
+  if (comparison.starts_with("==") || (comparison == "~=" && has_patch)) {
     return is_same;
   }
   if (comparison == "!=" && !numbers.empty()) {
@@ -118,7 +118,7 @@ bool clause_accepts(std::string_view clause, const Release& torch) {
   if (comparison == "<" && !(has_patch && release_of(numbers[2]).first > 0)) {
     return torch < bound;
   }
-  if (starts_with(comparison, "<")) {
+  if (comparison.starts_with("<")) {
     return torch <= bound;
   }
   return torch >= bound;
@@ -144,8 +144,8 @@ std::string direct_url_in(const std::string& path) {
 
 bool Distribution::accepts(const Release& torch) const {
   const auto clauses = split(torch_specifier, ",");
-  return all_of(clauses,
-                [&torch](std::string_view clause) { return clause_accepts(clause, torch); });
+  return std::ranges::all_of(
+      clauses, [&torch](std::string_view clause) { return clause_accepts(clause, torch); });
 }
 
 Package package_of(const std::string& path) {
@@ -164,7 +164,7 @@ Package package_of(const std::string& path) {
       }
       return package;
     }
-    if (ends_with(folder, "-packages")) {
+    if (folder.ends_with("-packages")) {
       return {below, std::nullopt};
     }
     if (is_file(folder + "/__init__.py")) {

@@ -11,15 +11,15 @@ Gpus parse_gpus(std::string_view text) {
   Gpus gpus;
   const std::string list = replace_all(lower_case(text), "sm_", "");
   for (auto word : split(list, ",; \r\n")) {
-    word.remove_suffix(ends_with(word, "a") || ends_with(word, "f") ? 1 : 0);
+    word.remove_suffix(word.ends_with("a") || word.ends_with("f") ? 1 : 0);
     const auto [first, second] = release_of(word);
-    const std::uint32_t gpu = contains(word, ".") ? first * 10 + second : first;
+    const std::uint32_t gpu = word.contains(".") ? first * 10 + second : first;
     if (gpu < 30 || gpu > 999 ||
         (word != std::to_string(gpu) && word != to_string({gpu / 10, gpu % 10}))) {
       gpus.clear();
       break;
     }
-    if (!has_item(gpus, gpu)) {
+    if (!std::ranges::contains(gpus, gpu)) {
       gpus.push_back(gpu);
     }
   }

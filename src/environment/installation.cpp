@@ -29,7 +29,7 @@ std::string percent_encoded(std::string_view text, std::string_view reserved) {
   std::string result;
   for (const unsigned char byte : text) {
     std::array<char, 4> code{static_cast<char>(byte)};
-    if (byte <= ' ' || byte > '~' || contains(reserved, code.data())) {
+    if (byte <= ' ' || byte > '~' || reserved.contains(code.data())) {
       std::snprintf(code.data(), code.size(), "%%%02X", byte);
     }
     result += code.data();
@@ -86,7 +86,7 @@ std::string own_origin() {
 }
 
 std::string as_url(const std::string& place) {
-  if (contains(place, "://")) {
+  if (place.contains("://")) {
     return percent_encoded(place, R"("\)");
   }
   if (!is_file(place) && !is_folder(place)) {

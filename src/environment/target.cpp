@@ -18,7 +18,7 @@ void preload_cuda_wheels(Target& target, const Interpreter& python) {
     for (const auto& path : matching_paths(folder, "nvidia/*/lib/lib*.so.*")) {
       const std::string name = name_of(path);
       const unsigned own_major = cuda_major_of(name);
-      if (contains(source, concat({"\"", before(name, ".so."), ".so."})) &&
+      if (source.contains(concat({"\"", before(name, ".so."), ".so."})) &&
           (own_major == 0 || std::to_string(own_major) == major) &&
           target.process.loaded(name) == nullptr && try_library(path) != nullptr) {
         target.process.load(open_library(path), Visibility::kLocal);
@@ -65,7 +65,7 @@ void load_torch(Target& target) {
 std::vector<const Library*> Target::torch_and_cuda_runtime() const {
   std::vector<const Library*> libraries = torch.libraries;
   for (const Library* library : process.all_loaded()) {
-    if (starts_with(name_of(library->path), "libcudart")) {
+    if (name_of(library->path).starts_with("libcudart")) {
       libraries.push_back(library);
     }
   }

@@ -34,7 +34,7 @@ std::string conda_client() {
   for (const std::string& name :
        Words{std::string(environment_variable("MAMBA_EXE")), "micromamba", "mamba",
              std::string(environment_variable("CONDA_EXE")), "conda"}) {
-    if (contains(program_path(name), "/") && is_file(program_path(name))) {
+    if (program_path(name).contains("/") && is_file(program_path(name))) {
       return name;
     }
   }
@@ -94,9 +94,9 @@ std::string complete_layout(const std::string& prefix) {
 void remove_unpublished(const std::string& cache) {
   for (const auto& prefix : matching_paths(cache, ".store/*")) {
     const auto leads_there = [&prefix](const std::string& link) {
-      return starts_with(real_path(link) + "/", real_path(prefix) + "/");
+      return (real_path(link) + "/").starts_with(real_path(prefix) + "/");
     };
-    if (std::error_code ignored; !any_of(matching_paths(cache, "*"), leads_there)) {
+    if (std::error_code ignored; !std::ranges::any_of(matching_paths(cache, "*"), leads_there)) {
       std::filesystem::remove_all(prefix, ignored);
     }
   }
@@ -123,7 +123,7 @@ Toolkit find_toolkit(const Torch& torch, const std::optional<Interpreter>& pytho
        "-DTorch_ROOT=" + torch.root, "-DPython_EXECUTABLE=" + (python ? python->executable : ""),
        "-P", cmake_package_folder() + "/scripts/FindToolkit.cmake"});
   if (child.status != 0) {
-    throw BadInput("finding a toolkit needs CMake 3.25 or later: " +
+    throw BadInput("finding a toolkit needs CMake 4.4 or later: " +
                    replace_all(child.output, "\n", " "));
   }
   const auto result = [&output](const char* name) { return read_text(output.path() + "/" + name); };

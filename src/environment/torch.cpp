@@ -22,7 +22,7 @@ std::pair<std::string, std::string> locate(const std::string& folder) {
   auto roots = matching_paths(folder, "lib/python3*/site-packages/torch");
   std::reverse(roots.begin(), roots.end());  // conda links python3.1 to python3.12
   roots.insert(roots.end(), {folder, folder + "/torch", folder + "/libtorch"});
-  if (starts_with(name_of(folder), "lib")) {
+  if (name_of(folder).starts_with("lib")) {
     roots.push_back(folder_of(folder));
   }
   for (const auto& root : roots) {
@@ -87,12 +87,12 @@ Torch read_torch(const std::string& folder) {
   torch.cxx11_abi = false;
   open_library(torch.lib_dir + "/libc10.so")
       .symbols.for_each_export([&torch](std::string_view name) {
-        torch.cxx11_abi |= starts_with(name, "_ZN3c10") && shows_new_string_abi(name);
+        torch.cxx11_abi |= name.starts_with("_ZN3c10") && shows_new_string_abi(name);
       });
   return torch;
 }
 
-bool is_torch_library(std::string_view name) { return has_item(kLibraries, name); }
+bool is_torch_library(std::string_view name) { return std::ranges::contains(kLibraries, name); }
 
 unsigned cuda_major_of(std::string_view library_name) {
   // The others, such as cuDNN and cuFFT, count their versions apart from CUDA's.

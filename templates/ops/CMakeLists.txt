@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(myproject LANGUAGES CXX)
 include(cmake/LinkCompileCommands.cmake)
 enable_testing()

@@ -16,7 +16,7 @@ def evaluate(tmp_path):
 
     def call(function, *cases, result="out"):
         lines = [
-            "cmake_minimum_required(VERSION 3.25)",
+            "cmake_minimum_required(VERSION 4.4)",
             f'include("{ROOT}/cmake/Modules/All.cmake")',
         ]
         for arguments in cases:

@@ -97,10 +97,25 @@ def test_the_users_flags_win(project, settings, expected):
 
 def test_a_users_own_program_gets_torchs_abi_and_standard(stand_in, project_on):
     project = project_on(stand_in(abi=0, standard=20))
+    write(project.source / "main.cpp", "static_assert(__cplusplus >= 202002L);\nint main() {}\n")
     project.write(
         "add_executable(p main.cpp)\ntarget_link_libraries(p TorchExtension::torch)"
-    ).make()
-    assert {"-D_GLIBCXX_USE_CXX11_ABI=0", "-std=gnu++20"} <= set(project.flags("main.cpp"))
+    ).make("-DCMAKE_CXX_STANDARD=14")
+    assert "-D_GLIBCXX_USE_CXX11_ABI=0" in project.flags("main.cpp")
+
+
+def test_sources_are_scanned_for_modules_only_if_there_is_one_to_import(stand_in, project_on):
+    project = project_on(stand_in(standard=20))
+    write(project.source / "m.cppm", "export module m;\nexport int one() { return 1; }\n")
+    write(project.source / "importer.cpp", "import m;\nint two() { return one() + 1; }\n")
+    project.write("""set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+        add_library(m STATIC)
+        target_sources(m PUBLIC FILE_SET CXX_MODULES FILES m.cppm)
+        target_compile_features(m PUBLIC cxx_std_20)
+        torch_add_extension(importing SOURCES importer.cpp)
+        target_link_libraries(importing PRIVATE m)
+        torch_add_extension(e SOURCES plain.cpp)""").make()
+    assert not [flag for flag in project.flags("plain.cpp") if flag.startswith("-fmodule")]
 
 
 def test_c_sources_are_compiled_as_c_though_the_project_has_no_c(project):

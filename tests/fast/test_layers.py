@@ -75,7 +75,7 @@ def test_two_sources_of_the_tool_may_have_the_same_local_name(tmp_path, declarat
     for name, text in {"a": declaration.format(1), "b": declaration.format(2), "c": ""}.items():
         source = f"#include <string>\nnamespace {{\n{text}\n}}\nint {name}() {{ return 0; }}\n"
         write(tmp_path / f"{name}.cpp", source)
-    project = f"""cmake_minimum_required(VERSION 3.25)
+    project = f"""cmake_minimum_required(VERSION 4.4)
     project(unity CXX)
     include("{ROOT}/src/Unity.cmake")
     add_library(all_three a.cpp b.cpp c.cpp)

@@ -1,4 +1,4 @@
-target_compile_options(torchext_core PUBLIC -fsanitize=fuzzer-no-link)
+target_compile_options(torchext_settings INTERFACE -fsanitize=fuzzer-no-link)
 foreach(reader IN ITEMS elf fatbin log prune)
   add_executable(fuzz_${reader} ${reader}.cpp)
   target_link_libraries(fuzz_${reader} PRIVATE torchext_core -fsanitize=fuzzer)

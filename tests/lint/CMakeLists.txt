@@ -1,5 +1,5 @@
 # Never built: it gives clang-tidy a compile command for every C++ file.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(lint LANGUAGES CXX)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
@@ -15,6 +15,10 @@ file(
   "${root}/tests/*.cpp"
 )
 torch_add_extension(everything PYTHON_MODULE NO_TESTS SOURCES ${sources})
+# What is compiled into users' binaries has torch's standard.
+set(tool_sources ${sources})
+list(FILTER tool_sources INCLUDE REGEX "^${root}/(src|tests/unit|tests/fuzz)/")
+set_source_files_properties(${tool_sources} PROPERTIES COMPILE_OPTIONS -std=c++23)
 include(GNUInstallDirs)
 include("${root}/src/Embed.cmake")
 target_include_directories(

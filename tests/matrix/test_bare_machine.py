@@ -19,7 +19,6 @@ SDISTS = {
     "torchlpc==0.7.2": False,
     "torchmaxflow==0.0.7": False,
     "fastgeodis==1.0.5": True,
-    "torchac==0.8.9": False,
     "torchsort==0.1.10": True,
     "torch-discounted-cumsum==1.1.0": True,
     "spatial-correlation-sampler==0.5.0": True,
@@ -28,6 +27,7 @@ SDISTS = {
     "inplace-abn==1.1.0": True,
     "pytorch-fast-transformers==0.4.0": True,
     "torch-cluster==1.6.3": True,
+    "torch-scatter==2.1.2": True,
 }
 
 pytestmark = pytest.mark.skipif(
@@ -94,7 +94,7 @@ def test_each_interface_names_the_command_and_then_finds_its_toolkit(
     write(tmp_path / "kernel.cu", "__global__ void kernel() {}\n")
     write(
         tmp_path / "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.25)\nproject(e CXX)\nfind_package(TorchExtension REQUIRED)\ntorch_add_extension(e SOURCES kernel.cu)\n",
+        "cmake_minimum_required(VERSION 4.4)\nproject(e CXX)\nfind_package(TorchExtension REQUIRED)\ntorch_add_extension(e SOURCES kernel.cu)\n",
     )
     setup = """from setuptools import setup
 from torch_extension_cmake.cpp_extension import BuildExtension, CUDAExtension

@@ -1,6 +1,7 @@
 """doctor on environments with real binary extensions, and beside real loads."""
 
 import collections
+import re
 import shutil
 import warnings
 
@@ -21,9 +22,8 @@ def site(install):
 
 @pytest.mark.parametrize("install", HEALTHY)
 def test_a_healthy_environment_has_no_error(install):
-    verdict = run(TORCHEXT, "doctor", "--python", python(install)).splitlines()[-1].split()
-    assert verdict[:3] == ["No", "error", "in"]
-    assert int(verdict[3]) > 20
+    report = run(TORCHEXT, "doctor", "--python", python(install))
+    assert int(re.search(r"^No error in (\d+)", report, re.M)[1]) > 20
 
 
 def test_torchvision_from_another_release_is_named():

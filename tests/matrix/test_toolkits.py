@@ -2,7 +2,7 @@
 
 import os
 
-from support import ENVS, fingerprint, inspect, write
+from support import ENVS, ROOT, fingerprint, inspect, run, write
 from support.launch_guard import check_with_failing_runtime
 from support.project import Project
 
@@ -37,10 +37,18 @@ def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on):
     assert inspect(project.build_dir / "libe.so")["binary"]["architectures"] == ["sm_90"]
 
 
+def test_the_tool_builds_with_the_oldest_gcc_that_it_names(tmp_path):
+    (compiler,) = ENVS.glob("gcc-13/bin/*-linux-gnu-g++")
+    options = [f"-DCMAKE_CXX_COMPILER={compiler}", "-DCMAKE_CXX_FLAGS=--sysroot=/"]
+    run("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", *options)
+    run("cmake", "--build", tmp_path)
+    assert "doctor" in run(tmp_path / "torchext", "--help")
+
+
 def test_gcc_15_is_refused_by_cuda_12(stand_in, project_on):
     (compiler,) = ENVS.glob("gcc-15/bin/*-linux-gnu-g++")
     project = project_on(
-        stand_in(cuda="12.9"), env={"CXX": compiler, "CUDA_HOME": ENVS / "cuda-12"}
+        stand_in(cuda="12.9"), env={"CUDAHOSTCXX": compiler, "CUDA_HOME": ENVS / "cuda-12"}
     )
     error = project.write(KERNEL).refusal()
     for part in ["e [host-compiler]: nvcc 12.9", f"{compiler}, version 15", "later than 14"]:

@@ -189,6 +189,8 @@ def test_ccache_serves_kernels_to_another_checkout_and_environment(stand_in, pro
     "env", [{"NVCC_CCBIN": "clang++"}, {"NVCC_PREPEND_FLAGS": "-O1 -ccbin=clang++"}]
 )
 def test_the_stand_in_runs_the_host_compiler_that_the_environment_names(tmp_path, env):
+    if "clang++" not in run(NVCC, "--dryrun", "-E", "-x", "cu", "/dev/null", env=env):
+        pytest.skip("this nvcc overrides that variable")
     write(tmp_path / "torch/extension.h", HEADER)
     write(tmp_path / "a.cu", "#include <torch/extension.h>\nconst char* text = __VERSION__;\n")
     settings = ["--cuda", "--lean", f"--torch-headers={tmp_path}/torch", "--"]

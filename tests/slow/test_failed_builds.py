@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from support import SOURCES, run, write
-from support.toolkits import compiler_too_new
+from support.toolkits import compiler_that_nvcc_takes, compiler_too_new
 
-LISTS = """cmake_minimum_required(VERSION 3.25)
+LISTS = """cmake_minimum_required(VERSION 4.4)
 project(e CXX)
 find_package(TorchExtension REQUIRED)
 torch_add_extension(e SOURCES {sources} DESTINATION .)
@@ -124,7 +124,7 @@ def test_the_advice_for_a_compiler_that_nvcc_rejects(build, interface, tmp_path)
     too_new = compiler_too_new(tmp_path / "g++-99")
     env = {"CUDAHOSTCXX" if interface in ("cmake", "pip") else "CC": too_new}
     (name,) = set(re.findall(r"Use (\S+)=<a compiler in that range>", build("", "own.cu", env=env)))
-    fitting = shutil.which("g++")
+    fitting = compiler_that_nvcc_takes()
     if name.startswith("-D"):
         assert interface == "cmake"
         build("", "own.cu", env=env, options=[f"{name}={fitting}"], status=0)

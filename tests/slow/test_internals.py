@@ -75,7 +75,7 @@ def test_cmake_remembers_a_toolkit_only_where_the_package_makes_it_forget(
 @pytest.mark.parametrize("cmake", CMAKES)
 def test_cmake_gives_its_own_default_architectures_the_expected_help_text(tmp_path, cmake):
     project = Project(tmp_path, cmake=cmake).write(find="", languages="CUDA")
-    project.configure("--no-warn-unused-cli")
+    project.configure("-Wno-unused-cli")
     cache = (project.build_dir / "CMakeCache.txt").read_text()
     assert "//CUDA architectures\nCMAKE_CUDA_ARCHITECTURES:" in cache
 

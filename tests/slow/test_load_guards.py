@@ -8,7 +8,7 @@ import pytest
 
 from support import ROOT, TORCHEXT, codes, doctor, run, write
 from support.binaries import calling, library_with_note, shared_library
-from support.project import Project
+from support.project import WITH_RUNPATH, Project
 from support.stand_in import PYTHON_ABI, StandIn
 
 BODY = """
@@ -25,7 +25,8 @@ target_link_libraries(program announcing)
 def built(tmp_path_factory, stand_in_libraries):
     folder = tmp_path_factory.mktemp("built")
     torch = StandIn(folder / "env", stand_in_libraries, version="2.11.0+cpu")
-    return Project(folder, f"-DPython_EXECUTABLE={torch.python}").write(BODY).make().build_dir
+    project = Project(folder, f"-DPython_EXECUTABLE={torch.python}", env=WITH_RUNPATH)
+    return project.write(BODY).make().build_dir
 
 
 RANGE = {"min": "2.9", "below": "2.10"}

@@ -21,7 +21,7 @@ dependencies = ["torch", "torchvision; python_version < '3'"]
 [tool.scikit-build]
 wheel.py-api = "py3"
 """
-CMAKE = """cmake_minimum_required(VERSION 3.25)
+CMAKE = """cmake_minimum_required(VERSION 4.4)
 project(two_ways CXX)
 find_package(TorchExtension REQUIRED)
 add_library(foreign SHARED foreign.cpp)

@@ -17,12 +17,16 @@ BUILD = ROOT / "build/tests/sanitized"
 @pytest.fixture(scope="module", autouse=True)
 def build():
     flags = "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
+    # Clang would take the distribution's C++ library, which may lack C++23.
+    flags += f" --gcc-install-dir={os.path.dirname(run('g++', '-print-libgcc-file-name'))}"
     options = [
         "-DTORCH_EXTENSION_BUILD_TESTS=ON",
         "-DCMAKE_BUILD_TYPE=None",
         f"-DCMAKE_CXX_FLAGS={flags}",
     ]
-    run("cmake", "-S", ROOT, "-B", BUILD, "-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++", *options)
+    run(
+        "cmake", "-S", ROOT, "-B", BUILD, "-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++-22", *options
+    )
     run(
         "cmake",
         "--build",

@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 from support import NVCC, SOURCES, fingerprint, run, write
+from support.toolkits import compiler_that_nvcc_takes
 
 MODULES = {"torch": "torch.utils.cpp_extension", "ours": "torch_extension_cmake.cpp_extension"}
 SCRIPTS = {
@@ -29,7 +30,7 @@ CHOSEN_FLAGS = [
     "-f(function|data)-sections|-fvisibility-inlines-hidden",  # unused code is dropped
     "-fmacro-prefix-map=.*",  # __FILE__ of torch's headers and of inline sources is relative
     "-Xfatbin=-compress-all|-forward-unknown-to-host-compiler",
-    "-ccbin=.*/gcc",  # nvcc's own default, named
+    r"-ccbin=.*/g(cc|\+\+)",  # nvcc's own default, named
 ]
 
 
@@ -103,6 +104,8 @@ def unchosen(differences, patterns):
 def test_the_two_builders_macros_and_flags(interface, user, cuda_settings, tmp_path):
     sources = ["reporting_module.cpp", *["kernel.cu"] * ("TORCH_CUDA_ARCH_LIST" in cuda_settings)]
     env = {**cuda_settings, **user.activated(), "TORCH_NO_COMPILER_WRAPPER": 1}
+    if len(sources) > 1 and NVCC:
+        env["CXX"] = compiler_that_nvcc_takes().replace("/gcc", "/g++")  # Else torch refuses.
     commands = {}
     for builder, module in MODULES.items():
         folder = shutil.copytree(SOURCES, tmp_path / builder)
@@ -201,7 +204,8 @@ def test_the_toolkit_and_its_host_compiler_are_torchs_choice(user, cuda_settings
         pytest.skip("no toolkit on PATH suits this torch")
     own = write(tmp_path / "own/bin/nvcc", f'#!/bin/sh\nexec "{NVCC}" "$@"\n', executable=True)
     write(tmp_path / "old/bin/nvcc", "#!/bin/sh\necho 'release 9.0, V9.0.1'\n", executable=True)
-    host = write(tmp_path / "host/g++", '#!/bin/sh\nexec g++ -DFROM_HOST "$@"\n', executable=True)
+    script = f'#!/bin/sh\nexec {compiler_that_nvcc_takes()} -DFROM_HOST "$@"\n'
+    host = write(tmp_path / "host/g++", script, executable=True)
     write(tmp_path / "include/from_inc_path.h", "")
     env = {**cuda_settings, "TORCH_EXTENSIONS_DIR": tmp_path / "jit", "CUDA_HOME": tmp_path / "old"}
     env |= {

@@ -9,6 +9,7 @@ import pytest
 from support import SOURCES, codes, doctor, fingerprint, inspect, run, write
 from support.docs import examples
 from support.packaging import TOOLS, Environment
+from support.toolkits import compiler_that_nvcc_takes
 
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 ODD = """a b;c$d#e"f'g[h>$<i>,$(j)\\;k"""
@@ -176,13 +177,13 @@ extern "C" const char* odd() { return ODD; }
     script = r"""
 module = ["reporting_module.cpp"]
 split = module + ["device_caller.cu", "device_function.cu"]
-raw = ["-gencode", "arch=compute_86,code=sm_86", "-U__CUDA_NO_HALF_OPERATORS__", r"-DLIST=1\,2", '-DTEXT="a b;$c#d"', "-ccbin", "g++", "-Xcompiler", "-Wall", "-Xcompiler", "-O1", "-Xcompiler", "-std=c++20"]
+raw = ["-gencode", "arch=compute_86,code=sm_86", "-U__CUDA_NO_HALF_OPERATORS__", r"-DLIST=1\,2", '-DTEXT="a b;$c#d"', "-ccbin", "HOST", "-Xcompiler", "-Wall", "-Xcompiler", "-O1", "-Xcompiler", "-std=c++20"]
 setup(
     CUDAExtension("raw", module + ["checks.cu"], extra_compile_args={"nvcc": raw, "cxx": ["-include", "odd.h"]}, define_macros=[("ODD", json.dumps(ODD + "`id`"))]),
     CUDAExtension("rdc", split, extra_compile_args={"nvcc": ["-rdc=true"]}),
     CUDAExtension("dlink", split, extra_compile_args={"nvcc": ["-rdc=true"], "nvcc_dlink": ["-dlink"]}),
 )"""
-    build(user, folder, script, env=with_cuda)
+    build(user, folder, script.replace("HOST", compiler_that_nvcc_takes()), env=with_cuda)
     assert values(user, folder, "raw", "rdc", "dlink") == [ODD + "`id`", "unset", "unset"]
     assert inspect(folder / f"out/raw{SUFFIX}")["binary"]["architectures"] == ["sm_86"]
     assert fingerprint(folder / f"out/raw{SUFFIX}")["cuda"]["architectures"] == ["sm_86"]

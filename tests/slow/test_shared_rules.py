@@ -11,7 +11,7 @@ import pytest
 
 from support import TORCHEXT, codes, doctor, fingerprint, run, write
 from support.packaging import TOOLS
-from support.project import Project
+from support.project import WITH_RUNPATH, Project
 from support.stand_in import StandIn
 
 
@@ -20,7 +20,7 @@ def built(tmp_path_factory, stand_in_libraries):
     """An extension for torch 2.11 with its loader."""
     folder = tmp_path_factory.mktemp("built")
     torch = StandIn(folder / "env", stand_in_libraries)
-    project = Project(folder, f"-DPython_EXECUTABLE={torch.python}")
+    project = Project(folder, f"-DPython_EXECUTABLE={torch.python}", env=WITH_RUNPATH)
     return project.write("torch_add_extension(e SOURCES plain.cpp)").make().build_dir
 
 

@@ -105,7 +105,7 @@ def test_plain_cmake_finds_the_package(user, stand_in, tmp_path):
     """In an active environment, or through --cmake-dir."""
     write(
         tmp_path / "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.25)\nproject(x CXX)\nfind_package(TorchExtension 0.3 REQUIRED)\n",
+        "cmake_minimum_required(VERSION 4.4)\nproject(x CXX)\nfind_package(TorchExtension 0.3 REQUIRED)\n",
     )
     configure = ["cmake", "-S", tmp_path, f"-DTorch_ROOT={stand_in().root}"]
     run(*configure, "-B", tmp_path / "without", status=1)

@@ -79,6 +79,21 @@ def test_a_host_compiler_out_of_range_is_refused(cuda_project, tmp_path):
         assert part in error
 
 
+def test_a_default_compiler_out_of_range_gives_way_to_an_installed_one(cuda_project, tmp_path):
+    # Its version shows only in nvcc's check, since it must still compile the C++ files.
+    script = '#!/bin/sh\ncase "$*" in *__NVCC__*) set -- -U__GNUC__ -D__GNUC__=99 "$@" ;; esac\nexec g++ "$@"\n'
+    compiler = write(tmp_path / "g++-99", script, executable=True)
+    # The newest C++ library's symbols must link, though the host compiler's lacks them.
+    newest = '#include <format>\nint main() { return std::format("{}", 0.5).size() != 3; }\n'
+    write(cuda_project.source / "newest.cpp", newest)
+    program = """add_executable(p newest.cpp kernel.cu)
+    target_compile_features(p PRIVATE cxx_std_20)
+    target_link_libraries(p TorchExtension::cuda)"""
+    cuda_project.env = {"CXX": compiler, "TORCH_CUDA_ARCH_LIST": "8.0"}
+    assert f"does not work with {compiler}: its" in cuda_project.write(KERNEL + program).configure()
+    cuda_project.build()
+
+
 def test_a_host_compiler_out_of_range_can_be_allowed(cuda_project, tmp_path):
     # Too new only for the empty file that is checked, since GCC's own headers must still compile.
     script = '#!/bin/sh\ncase "$*" in */dev/null*) set -- -U__GNUC__ -D__GNUC__=99 "$@" ;; esac\nexec g++ "$@"\n'
@@ -220,7 +235,8 @@ def test_a_toolkit_that_only_preprocesses_stops_no_cpu_project(cuda_project, tmp
             (toolkit / path.relative_to(real)).symlink_to(path)
     for name in ["bin/nvcc", part]:
         (toolkit / name).unlink()
-    shutil.copy(real / "bin/nvcc", toolkit / "bin")
+    program = max(real.glob("bin/nvcc*"), key=lambda path: path.stat().st_size)
+    shutil.copy(program, toolkit / "bin/nvcc")
     if part != "nvvm":
         write(toolkit / part, "#!/bin/sh\nexit 1\n", executable=True)
     cuda_project.env = {"CUDA_HOME": toolkit}
@@ -235,4 +251,4 @@ def test_a_toolkit_that_only_preprocesses_stops_no_cpu_project(cuda_project, tmp
 def test_the_compiler_may_have_a_launcher(cuda_project, tmp_path):
     cuda_project.env = {"CXX": "ccache g++", "CCACHE_DIR": tmp_path / "ccache"}
     cuda_project.write(KERNEL).make("-DTORCH_CUDA_ARCH_LIST=8.0")
-    assert f"-ccbin={shutil.which('g++')}" in cuda_project.flags("kernel.cu")
+    assert re.search(r"-ccbin=\S*/g\+\+", " ".join(cuda_project.flags("kernel.cu")))

@@ -13,15 +13,17 @@ from support import ENVS, PREFIX, SOURCES, run, write
 CMAKES = [
     pytest.param(path, id=name, marks=pytest.mark.skipif(not path.exists(), reason=f"no {path}"))
     for name, path in {
-        "oldest": ENVS / "cmake-3.25/bin/cmake",
+        "oldest": ENVS / "cmake-4.4/bin/cmake",
         "newest": ENVS / "tools/bin/cmake",
     }.items()
 ]
 
-HEADER = """cmake_minimum_required(VERSION 3.25)
+HEADER = """cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES {languages})
 enable_testing()
 """
+# LD_LIBRARY_PATH overrules a RUNPATH, but not the RPATH that some linkers write by default.
+WITH_RUNPATH = {"LDFLAGS": "-Wl,--enable-new-dtags"}
 FIND = "find_package(TorchExtension REQUIRED)\n"
 SAVE_RESULTS = """
 get_cmake_property(names VARIABLES)
@@ -39,7 +41,7 @@ class Project:
         self.build_dir = folder / "build"
         self.options = ["-G", generator, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options]
         self.env = env or {}
-        self.cmake = cmake
+        self.cmake = shutil.which(cmake)  # A test may shorten PATH.
         if not source:
             shutil.copytree(SOURCES, self.source)
 
@@ -49,7 +51,7 @@ class Project:
         return self
 
     def configure(self, *options, env=None, status=0):
-        command = [self.cmake, "-S", self.source, "-B", self.build_dir, "-Werror=dev"]
+        command = [self.cmake, "-S", self.source, "-B", self.build_dir, "-Werror=author"]
         options = [f"-DTorchExtension_ROOT={PREFIX}", *self.options, *options]
         return run(*command, *options, env={**self.env, **(env or {})}, status=status)
 
@@ -72,7 +74,15 @@ class Project:
     def ctest(self, *options, env=None, status=0):
         """Each test's outcome: passed, failed or skipped. Their output is left in `log`."""
         report = self.build_dir / "junit.xml"
-        command = ["ctest", "--test-dir", self.build_dir, "-V", "--output-junit", report, *options]
+        command = [
+            shutil.which("ctest"),
+            "--test-dir",
+            self.build_dir,
+            "-V",
+            "--output-junit",
+            report,
+            *options,
+        ]
         self.log = run(*command, env={**self.env, **(env or {})}, status=status)
         outcomes = {"run": "passed", "fail": "failed", "notrun": "skipped"}
         cases = ElementTree.parse(report).iter("testcase")

@@ -1,6 +1,9 @@
 """Toolkits and compilers that are scripts around the real ones."""
 
-from support import NVCC, write
+import re
+import shutil
+
+from support import NVCC, run, write
 
 
 def nvcc_claiming(version, toolkit):
@@ -13,3 +16,9 @@ def nvcc_claiming(version, toolkit):
 def compiler_too_new(path):
     script = '#!/bin/sh\n[ "$1" = -dumpversion ] && echo 99 && exit\nexec g++ -U__GNUC__ -D__GNUC__=99 "$@"\n'
     return write(path, script, executable=True)
+
+
+def compiler_that_nvcc_takes():
+    """The default g++ may be too new for it."""
+    steps = run(NVCC, "--dryrun", "-E", "-x", "cu", "/dev/null")
+    return shutil.which(re.search(r"^#\$ (\S+) .*-E ", steps, re.M)[1].replace('"', ""))

@@ -17,7 +17,7 @@ Fate fate_of(std::string_view torchs, std::string_view users, Compiler compiler 
   const auto lean =
       prune(concat({"# 1 \"", header, "\" 1 3\n", torchs, "\n# 2 \"user.cpp\" 2\n", users, "\n"}),
             {"/include/torch"}, compiler);
-  return !lean ? kWholeFile : contains(lean->text, "777") ? kKept : kDropped;
+  return !lean ? kWholeFile : lean->text.contains("777") ? kKept : kDropped;
 }
 
 void expect_rule(std::string_view torchs, std::string_view keeps, std::string_view drops) {

@@ -36,7 +36,7 @@ function(_torchext_add_runtime_source out target name)
   set_source_files_properties(
     "${source}"
     TARGET_DIRECTORY ${target}
-    PROPERTIES SKIP_PRECOMPILE_HEADERS TRUE SKIP_UNITY_BUILD_INCLUSION TRUE
+    PROPERTIES SKIP_PRECOMPILE_HEADERS TRUE SKIP_UNITY_BUILD_INCLUSION TRUE CXX_SCAN_FOR_MODULES FALSE
   )
   set(${out} "${source}" PARENT_SCOPE)
 endfunction()

@@ -48,26 +48,27 @@ macro(_torchext_enable_cuda nvcc)
   set(CMAKE_CUDA_ARCHITECTURES "${_torchext_architectures}")
 endmacro()
 
-# The folders that linking CUDA code adds. A toolkit's own host compiler brings a C library that
-# another linker cannot use, so then only the toolkit's folders count.
+# The folders that linking CUDA code adds. CMake includes the host compiler's. An older GCC's hold a
+# C++ library that lacks what the C++ files use, and a toolkit's own compiler brings a C library too.
 function(_torchext_cuda_link_directories out)
   cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH toolkit)
   cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH linker)
   file(REAL_PATH "${linker}" linker)
   _torchext_glob(own "${toolkit}" "*-conda-linux-gnu-g++")
-  set(${out} "${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}" PARENT_SCOPE)
+  set(folders "${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}")
   if(own AND own STREQUAL CMAKE_CUDA_HOST_COMPILER AND NOT linker STREQUAL toolkit)
-    set(${out} "${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES}" PARENT_SCOPE)
+    set(folders "${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES}")
+  elseif(
+    CMAKE_CUDA_HOST_COMPILER_ID STREQUAL CMAKE_CXX_COMPILER_ID
+    AND CMAKE_CUDA_HOST_COMPILER_VERSION VERSION_LESS CMAKE_CXX_COMPILER_VERSION
+  )
+    list(FILTER folders EXCLUDE REGEX "/lib(64)?/gcc/")
   endif()
+  set(${out} "${folders}" PARENT_SCOPE)
 endfunction()
 
 # A macro, so that the caller sees FindCUDAToolkit's results.
 macro(_torchext_import_toolkit)
-  # CMake 3.25.0 and 3.25.1 do not know nvcc's flag for C++20.
-  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-  endif()
   _torchext_cuda_link_directories(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)
   _torchext_wheel_library_links(_torchext_links "${CMAKE_CUDA_COMPILER}")
   # Left to itself, FindCUDAToolkit prefers any runtime on CMAKE_PREFIX_PATH to the compiler's.

@@ -15,16 +15,59 @@ function(_torchext_nvcc_version out nvcc)
   set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
 endfunction()
 
-function(_torchext_host_compiler out)
+# The host compiler that <nvcc> takes if none is named: gcc, unless its environment or a script
+# around it says otherwise.
+function(_torchext_nvccs_own_host out nvcc)
+  execute_process(
+    COMMAND "${nvcc}" --dryrun -E -x cu /dev/null
+    OUTPUT_QUIET
+    ERROR_VARIABLE steps
+  )
+  string(REGEX MATCH "\n#\\$ ((\"[^\"\n]*\"|[^ \"\n])+) [^\n]*-E " unused "${steps}")
+  string(REPLACE "\"" "" name "${CMAKE_MATCH_1}")
+  set(host "")
+  if(name)
+    find_program(found "${name}" NO_CACHE NO_DEFAULT_PATH PATHS ENV PATH)
+    if(found)
+      set(host "${found}")
+    endif()
+  endif()
+  set(${out} "${host}" PARENT_SCOPE)
+endfunction()
+
+# The host compiler to try first. Sets <out>_is_named to whether the user chose it.
+function(_torchext_first_host_compiler out nvcc)
   _torchext_setting(host CUDAHOSTCXX)
+  set(is_named TRUE)
   if(CMAKE_CUDA_HOST_COMPILER)
     set(host "${CMAKE_CUDA_HOST_COMPILER}")
   elseif(CMAKE_CUDA_COMPILER_LOADED)
     set(host "") # nvcc's own choice
   elseif(NOT host)
+    set(is_named FALSE)
     _torchext_cxx_compiler(host)
+    if(DEFINED ENV{TORCHEXT_INTERFACE}) # as with torch's builder
+      _torchext_nvccs_own_host(host "${nvcc}")
+    endif()
   endif()
   set(${out} "${host}" PARENT_SCOPE)
+  set(${out}_is_named ${is_named} PARENT_SCOPE)
+endfunction()
+
+# nvcc's own choice, then each g++ on PATH, those with the highest number first.
+function(_torchext_installed_host_compilers out nvcc)
+  _torchext_nvccs_own_host(own "${nvcc}")
+  string(REPLACE ":" ";" folders "$ENV{PATH}")
+  set(names "")
+  foreach(folder IN LISTS folders)
+    _torchext_glob(found "${folder}" "g++*")
+    list(FILTER found INCLUDE REGEX "/g\\+\\+(-[0-9]+)?$")
+    list(TRANSFORM found REPLACE "^.*/([^/]*)$" "\\1 \\0")
+    list(APPEND names ${found})
+  endforeach()
+  list(SORT names COMPARE NATURAL ORDER DESCENDING)
+  list(TRANSFORM names REPLACE "^[^ ]* " "")
+  set(${out} ${own} ${names} PARENT_SCOPE)
 endfunction()
 
 # Has <nvcc> build an empty program, and sets <out> to its errors; to nothing if it succeeds.
@@ -109,18 +152,35 @@ function(
   set(${out} "${finding}" PARENT_SCOPE)
 endfunction()
 
-# Sets <out> to the host compiler for <nvcc>, or <out>_problem to a finding. If the usual one will not
-# do, a toolkit from conda-forge may have a compiler of its own.
+# Sets <out> to the host compiler for <nvcc>, or <out>_problem to a finding. nvcc refuses a compiler
+# that is newer than itself. Another that is installed may do then, unless the user named the first.
+# A toolkit from conda-forge may have one of its own.
 function(_torchext_choose_host_compiler out nvcc version fix)
-  _torchext_host_compiler(host)
-  _torchext_judge_toolkit(problem "${nvcc}" ${version} "${host}" "${fix}")
-  cmake_path(GET nvcc PARENT_PATH folder)
-  _torchext_glob(own "${folder}" "*-conda-linux-gnu-g++")
-  if(problem AND EXISTS "${own}" AND NOT CMAKE_CUDA_COMPILER_LOADED)
-    _torchext_status("nvcc ${version} does not work with ${host}: trying ${own}")
-    set(host "${own}")
-    _torchext_judge_toolkit(problem "${nvcc}" ${version} "${host}" "${fix}")
-  endif()
-  set(${out} "${host}" PARENT_SCOPE)
+  _torchext_first_host_compiler(first "${nvcc}")
+  _torchext_judge_toolkit(problem "${nvcc}" ${version} "${first}" "${fix}")
+  set(${out} "${first}" PARENT_SCOPE)
   set(${out}_problem "${problem}" PARENT_SCOPE)
+  if(NOT problem OR CMAKE_CUDA_COMPILER_LOADED)
+    return()
+  endif()
+
+  cmake_path(GET nvcc PARENT_PATH folder)
+  _torchext_glob(others "${folder}" "*-conda-linux-gnu-g++")
+  if(NOT first_is_named AND problem MATCHES "^\\[host-compiler")
+    _torchext_installed_host_compilers(installed "${nvcc}")
+    list(APPEND others ${installed})
+  endif()
+  list(REMOVE_DUPLICATES others)
+  list(REMOVE_ITEM others "${first}")
+  foreach(other IN LISTS others)
+    _torchext_judge_toolkit(problem "${nvcc}" ${version} "${other}" "${fix}")
+    if(NOT problem)
+      _torchext_status("nvcc ${version} does not work with ${first}: its host compiler is ${other}")
+      set(${out} "${other}" PARENT_SCOPE)
+      set(${out}_problem "" PARENT_SCOPE)
+      return()
+    elseif(NOT problem MATCHES "^\\[host-compiler")
+      set(${out}_problem "${problem}" PARENT_SCOPE) # The toolkit itself is at fault.
+    endif()
+  endforeach()
 endfunction()

@@ -18,6 +18,11 @@ function(_torchext_add_fingerprint target)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.torchext/fingerprint$<CONFIG>.cpp")
   file(GENERATE OUTPUT "${source}" CONTENT "${content}" TARGET ${target} CONDITION "$<COMPILE_LANGUAGE:CXX>")
   target_sources(${target} PRIVATE "${source}")
+  # GCC's scan for modules fails on a header whose path is not ASCII, as this package's may be.
+  foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES ITEMS "${CMAKE_BUILD_TYPE}")
+    string(REPLACE "$<CONFIG>" "${config}" file "${source}")
+    set_property(SOURCE "${file}" PROPERTY CXX_SCAN_FOR_MODULES FALSE)
+  endforeach()
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${CMAKE_DL_LIBS})
 endfunction()
 

@@ -93,7 +93,7 @@ class Build:
     def configure(self, targets: list[Target], settings: list[str]) -> None:
         """A relative source is one in the build's own folder."""
         self.folder.mkdir(exist_ok=True)
-        text = "cmake_minimum_required(VERSION 3.25)\nproject(extensions CXX)\n"
+        text = "cmake_minimum_required(VERSION 4.4)\nproject(extensions CXX)\n"
         text += "find_package(TorchExtension REQUIRED COMPONENTS Python)\n"
         # torch's builder, too, lets the linker drop an archive's registrations. The audit warns.
         text += "set(TORCH_EXTENSION_ALLOW ops-missing)\n"
@@ -108,7 +108,7 @@ class Build:
             f"-S{self.source}",
             f"-B{self.folder}",
             "-GNinja",
-            "--no-warn-unused-cli",
+            "-Wno-unused-cli",
             f"-DCMAKE_MAKE_PROGRAM={self.ninja}",
             "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
             # Every build configures anyway, and Ninja would loop on a file from the future.

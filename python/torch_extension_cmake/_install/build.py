@@ -107,7 +107,7 @@ class Builder:
         }
         if (source / "build").exists():
             env["DIST_EXTRA_CONFIG"] = self._fresh_build_folder()
-        asking = {**os.environ, "CUDAHOSTCXX": host_compiler()}
+        asking = {**os.environ, "CUDAHOSTCXX": host_compiler(), "TORCHEXT_INTERFACE": "setup.py"}
         try:
             toolkit = ask(
                 "toolkit", *["--install"] * wants_cuda(source), python=self.users_python, env=asking

@@ -38,7 +38,7 @@ bool take_lock(const std::string& path, bool waits) {
 // A rebuild of a hundred files must not leave a hundred jobs to do.
 bool takes_place_in_queue(const std::string& folder) {
   const auto places = {"/.queue1", "/.queue2", "/.queue3", "/.queue4"};
-  return any_of(
+  return std::ranges::any_of(
       places, [&folder](const char* place) { return take_lock(folder + place, /*waits=*/false); });
 }
 

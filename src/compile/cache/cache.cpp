@@ -25,7 +25,7 @@ void trim_cache(const std::string& folder) {
       files.emplace_back(status.st_mtime, status.st_size, path);
     }
   }
-  std::sort(files.rbegin(), files.rend());
+  std::ranges::sort(files, std::greater());
   std::size_t total = 0;
   for (const auto& [time, size, path] : files) {
     total += size;

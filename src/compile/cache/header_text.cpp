@@ -28,7 +28,7 @@ std::string text_that_uses(const std::string& precompiled, const lean::LeanText&
   std::string text =
       concat({before(whole, "\n"), "\n#pragma GCC pch_preprocess \"", precompiled, "\"\n"});
   // The line markers say which file the rest is in, and GCC forgets these pragmas.
-  for (std::string_view rest = whole.substr(0, lean.headers_size); contains(rest, "\n");) {
+  for (std::string_view rest = whole.substr(0, lean.headers_size); rest.contains("\n");) {
     const auto line = before(rest, "\n");
     text.append(starts_with_any(line, {"# ", "#pragma pack", "#pragma GCC diagnostic",
                                        "#pragma GCC visibility"})

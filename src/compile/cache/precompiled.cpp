@@ -21,7 +21,7 @@ namespace {
 constexpr std::size_t kSmallestHeaders = std::size_t{2} << 20U;
 
 std::size_t count_kept(std::string_view selection) {
-  return std::count(selection.begin(), selection.end(), lean::kSelected);
+  return std::ranges::count(selection, lean::kSelected);
 }
 
 std::string selection_file(std::string_view precompiled) {
@@ -36,7 +36,7 @@ bool may_affect(std::string_view headers, std::string_view option) {
   }
   const auto prefix = before(option.substr(option.find('=') + 1), "=");
   return prefix.find_first_of("\"\\\n") != std::string_view::npos ||
-         contains(headers, concat({" \"", prefix}));
+         headers.contains(concat({" \"", prefix}));
 }
 
 // The cache is trimmed by the files' times.
@@ -62,7 +62,7 @@ PrecompiledHeaders::PrecompiledHeaders(const CompileCommand& command, const Word
 
 void PrecompiledHeaders::identify_family() {
   const std::string headers = without_includers(preprocessed_.substr(0, lean_.whole_headers_size));
-  remove_where(options_, [&](const std::string& option) { return !may_affect(headers, option); });
+  std::erase_if(options_, [&](const std::string& option) { return !may_affect(headers, option); });
   const std::string compiler = real_path(program_path(command_.compiler.front()));
   // Another build of this tool may count the units in another way.
   family_ = content_hash(concat({join(Words{compiler, stamp_of(compiler)} + options_, "\n"), "\n",
@@ -89,7 +89,7 @@ std::optional<PrecompiledHeaders::Entry> PrecompiledHeaders::nearest() {
           own[unit] == lean::kSelected && entry.selection[unit] != lean::kSelected ? 1 : 0;
     }
     if ((!best || std::tie(entry.lacking, entry.weight) < std::tie(best->lacking, best->weight)) &&
-        ends_with(name, concat({"-", content_hash(entry.selection), ".gch"}))) {
+        name.ends_with(concat({"-", content_hash(entry.selection), ".gch"}))) {
       best = std::move(entry);
     }
   }

@@ -11,27 +11,17 @@ namespace {
 // An unused -fmacro-prefix-map names the build folder, which prevents cache hits from another.
 void drop_unused_prefix_maps(Options& options, const Words& option_files) {
   constexpr std::string_view kMap = "-fmacro-prefix-map=";
-  const auto is_no_map = [=](const Option& option) { return !contains(option.words.back(), kMap); };
+  const auto is_no_map = [=](const Option& option) { return !option.words.back().contains(kMap); };
   std::string paths = join(words_of(options, is_no_map), "/\n");
   for (const auto& file : option_files) {
     paths += read_text(file);
   }
   const auto is_unused = [&](const Option& option) {
     const auto map = after_last(option.words.back(), kMap);
-    return !is_no_map(option) && starts_with(map, "/") && contains(map, "/=") &&
-           !contains(paths, before(map, "/="));
+    return !is_no_map(option) && map.starts_with("/") && map.contains("/=") &&
+           !paths.contains(before(map, "/="));
   };
-  remove_where(options, is_unused);
-}
-
-// CMake 3.25 puts its own -std after the user's, which may depend on a condition that it cannot
-// tell.
-void drop_last(Options& options, const std::string& word) {
-  const auto last = std::find_if(options.rbegin(), options.rend(),
-                                 [&word](const Option& option) { return option.words[0] == word; });
-  if (last != options.rend()) {
-    options.erase(last.base() - 1);
-  }
+  std::erase_if(options, is_unused);
 }
 
 }  // namespace
@@ -49,16 +39,14 @@ CompileCommand::CompileCommand(const CompileSettings& settings, const Words& wor
   options = parse_options({first_option, words.end()}, is_cuda);
   source = (Words{""} + values_of("-c")).back();
   object = (Words{""} + values_of("-o")).back();
-  if (values_of("-std").size() > 1) {
-    drop_last(options, "-std=" + default_standard);
-  }
   if (!launcher.empty()) {
     drop_unused_prefix_maps(options, values_of("--options-file"));
   }
 }
 
 bool CompileCommand::has(Effect effect) const {
-  return any_of(options, [effect](const Option& option) { return option.effect == effect; });
+  return std::ranges::any_of(options,
+                             [effect](const Option& option) { return option.effect == effect; });
 }
 
 Words CompileCommand::values_of(std::string_view name) const {

@@ -11,7 +11,6 @@ struct CompileSettings {
   std::string lock_file;          // shared by the compiles of one build
   Words torch_folders;            // the only headers that may be pruned
   std::string cxx11_abi;          // torch's: "0" or "1". Empty if either is allowed
-  std::string default_standard;   // CMake's own -std, which gives way to the user's
   std::size_t launcher_size = 0;  // the number of words in the user's launcher
 };
 

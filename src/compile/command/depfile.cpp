@@ -32,6 +32,10 @@ std::size_t start_of_path(std::string_view text, std::size_t inside) {
   return start;
 }
 
+std::string escaped(std::string_view path) {
+  return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
+}
+
 std::string with_parents_resolved(std::string_view text) {
   std::string repaired;
   for (std::size_t dots = 0; (dots = text.find("/../")) != std::string_view::npos;) {
@@ -41,8 +45,7 @@ std::string with_parents_resolved(std::string_view text) {
     const std::string folder = replace_all(
         replace_all(replace_all(repaired.substr(start), "\\ ", " "), "\\#", "#"), "$$", "$");
     repaired.resize(start);
-    repaired +=
-        replace_all(replace_all(replace_all(real_path(folder), " ", "\\ "), "#", "\\#"), "$", "$$");
+    repaired += escaped(real_path(folder));
   }
   return repaired.append(text);
 }
@@ -53,6 +56,22 @@ void repair_depfile(const std::string& depfile) {
   const std::string text = read_text(depfile, std::string::npos);
   const std::string repaired = with_parents_resolved(without_octal_escapes(text));
   if (repaired != text) {
+    write_text(depfile, repaired);
+  }
+}
+
+void repair_link_depfile(const std::string& depfile) {
+  const std::string text = read_text(depfile, std::string::npos);
+  std::string repaired;
+  // Each line holds one path: `output: \`, `  input \` or `input:`.
+  for (const auto line : split(text, "\n")) {
+    auto path = line.substr(line.starts_with("  ") ? 2 : 0);
+    path.remove_suffix(path.ends_with(" \\") ? 2 : 0);
+    path.remove_suffix(path.ends_with(":") ? 1 : 0);
+    repaired += is_file(std::string(path)) ? replace_all(line, path, escaped(path)) : line;
+    repaired += '\n';
+  }
+  if (!text.empty()) {
     write_text(depfile, repaired);
   }
 }

@@ -9,4 +9,7 @@ namespace torchext {
 //   Ninja shortens link/../x.h to x.h, and would watch the wrong file.
 void repair_depfile(const std::string& depfile);
 
+// GNU ld does not escape the spaces in its paths, so every build would link again.
+void repair_link_depfile(const std::string& depfile);
+
 }  // namespace torchext

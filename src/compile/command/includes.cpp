@@ -26,9 +26,9 @@ Words include_folders(const CompileCommand& command) {
   }
   Words folders = whole.values_of("-iquote") + whole.values_of("-I") + whole.values_of("-isystem");
   const auto is_toolkits = [](const std::string& folder) {
-    return is_file(folder + "/cuda_runtime.h") || ends_with(folder, "/cccl");
+    return is_file(folder + "/cuda_runtime.h") || folder.ends_with("/cccl");
   };
-  remove_where(folders, is_toolkits);
+  std::erase_if(folders, is_toolkits);
   return folders;
 }
 
@@ -42,7 +42,7 @@ bool may_include_torch(const CompileCommand& command) {
     const std::string text =
         is_heavy_header(files[next]) ? "#include <torch/>" : read_text(files[next]);
     for (const auto line : split(text, "\r\n")) {
-      const auto words = contains(line, "include") && contains(line, "#")
+      const auto words = line.contains("include") && line.contains("#")
                              ? split(line, "# \t<>\"\xEF\xBB\xBF")
                              : std::vector<std::string_view>();
       if (words.size() < 2 || words[0] != "include" || !seen.emplace(words[1]).second) {
@@ -52,7 +52,7 @@ bool may_include_torch(const CompileCommand& command) {
         return true;
       }
       for (const auto& folder : Words{folder_of(files[next])} + folders) {
-        if (std::string path = concat({starts_with(words[1], "/") ? "" : folder, "/", words[1]});
+        if (std::string path = concat({words[1].starts_with("/") ? "" : folder, "/", words[1]});
             is_file(path)) {
           files.push_back(std::move(path));
           break;

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/child.h"
 #include "base/files.h"
+#include "compile/command/depfile.h"
 
 namespace torchext {
 namespace {
@@ -23,13 +24,13 @@ Words words_of_response_file(std::string_view text) {
       words.back() += text[++place];
     } else if (quote == '\0' ? letter == '"' || letter == '\'' : letter == quote) {
       quote = quote == '\0' ? letter : '\0';
-    } else if (quote == '\0' && contains(" \t\r\n", {&letter, 1})) {
+    } else if (quote == '\0' && std::string_view(" \t\r\n").contains({&letter, 1})) {
       words.emplace_back();
     } else {
       words.back() += letter;
     }
   }
-  words.erase(std::remove(words.begin(), words.end(), ""), words.end());
+  std::erase(words, "");
   return words;
 }
 
@@ -37,7 +38,7 @@ Words with_response_files(const Words& words, int depth = 0) {
   Words all;
   for (const auto& word : words) {
     const bool is_response_file =
-        starts_with(word, "@") && is_file(word.substr(1)) && depth < kDeepestResponseFile;
+        word.starts_with("@") && is_file(word.substr(1)) && depth < kDeepestResponseFile;
     all = std::move(all) +
           (is_response_file
                ? with_response_files(words_of_response_file(read_text(word.substr(1))), depth + 1)
@@ -49,7 +50,7 @@ Words with_response_files(const Words& words, int depth = 0) {
 // The file in a line of the linker's trace, or nothing. The linkers write an archive's member as
 // `(lib.a)member.o` or `lib.a(member.o)`, and older ones write a library as `-lm (libm.so)`.
 std::string traced_file(std::string_view line) {
-  line.remove_prefix(starts_with(line, "trace: ") ? 7 : 0);
+  line.remove_prefix(line.starts_with("trace: ") ? 7 : 0);
   const auto open = line.rfind('(');
   const auto close = line.rfind(')');
   const auto inner = line.substr(std::min(line.find('('), line.size() - 1) + 1);
@@ -63,9 +64,8 @@ std::string traced_file(std::string_view line) {
 }
 
 bool strips(std::string_view linker_option) {
-  return linker_option == "-s" || linker_option == "-x" || ends_with(linker_option, "-strip-all") ||
-         ends_with(linker_option, "-discard-all") ||
-         contains(linker_option, "-retain-symbols-file=");
+  return linker_option == "-s" || linker_option == "-x" || linker_option.ends_with("-strip-all") ||
+         linker_option.ends_with("-discard-all") || linker_option.contains("-retain-symbols-file=");
 }
 
 }  // namespace
@@ -82,17 +82,22 @@ LinkCommand::LinkCommand(Words words)
 LinkResult LinkCommand::run() const {
   // Twice, to name the members of thin archives too.
   const ChildResult child = run_child(words_ + Words{"-Wl,--trace,--trace"}, Capture::kOutput);
+  for (const auto& word : expanded_) {
+    if (word.contains("--dependency-file=")) {
+      repair_link_depfile(std::string(after_last(word, "--dependency-file=")));
+    }
+  }
   Words files;
   for (const auto line : split(child.output, "\n")) {
     files.push_back(traced_file(line));
     // LTO's objects are gone by now.
-    if (files.back().empty() && !(starts_with(line, "/") && ends_with(line, ".o"))) {
+    if (files.back().empty() && !(line.starts_with("/") && line.ends_with(".o"))) {
       std::cout << line << '\n';
     }
   }
   // Some linkers leave out an archive from which they take nothing.
   std::copy_if(expanded_.begin(), expanded_.end(), std::back_inserter(files),
-               [](const std::string& word) { return ends_with(word, ".a") && is_file(word); });
+               [](const std::string& word) { return word.ends_with(".a") && is_file(word); });
 
   LinkResult result{child.status, {}};
   std::set<std::string> seen;
@@ -112,7 +117,7 @@ std::optional<Words> LinkCommand::keeping_symbols(const std::string& other_outpu
     if (*word == "-s" || (is_for_linker && strips(*word))) {
       is_stripped = true;
       words.resize(words.size() - (is_for_linker ? 1 : 0));
-    } else if (starts_with(*word, "-Wl,")) {
+    } else if (word->starts_with("-Wl,")) {
       Words kept;
       for (const auto option : split(*word, ",")) {
         is_stripped |= strips(option);

@@ -38,6 +38,8 @@ constexpr Row kTable[] = {
     // These bring in text or options that the launcher does not see.
     {Driver::kHost, Takes::kSuffix, Effect::kWholeSource,
      "@ -fmodule -Winvalid-pch -include-pch -fplugin -Xpreprocessor -Xclang"},
+    // Reflection can list the members of a namespace, which nothing then names.
+    {Driver::kHost, Takes::kSuffix, Effect::kWholeSource, "-freflection"},
     // Without a warning's name, the launcher cannot tell whether pruning caused it.
     {Driver::kHost, Takes::kNothing, Effect::kWholeSource, "-fno-diagnostics-show-option"},
     // The files that nvcc keeps would be the pruned ones.
@@ -68,7 +70,7 @@ std::vector<Spelling> spellings_for(Driver driver) {
 
 bool fits(std::string_view word, const Spelling& spelling) {
   const Takes takes = spelling.row->takes;
-  return starts_with(word, spelling.text) &&
+  return word.starts_with(spelling.text) &&
          (word == spelling.text || takes == Takes::kSuffix || takes == Takes::kValueOrSuffix ||
           (takes == Takes::kValue && word[spelling.text.size()] == '='));
 }
@@ -92,7 +94,7 @@ Options parse_options(const Words& words, bool is_nvcc) {
     if (*word != best.text) {
       option.value = word->substr(best.text.size() + ((*word)[best.text.size()] == '=' ? 1 : 0));
     } else if (takes != Takes::kNothing && takes != Takes::kSuffix && word + 1 != words.end() &&
-               !(takes == Takes::kSource && starts_with(word[1], "-"))) {
+               !(takes == Takes::kSource && word[1].starts_with("-"))) {
       option.value = option.words.emplace_back(*++word);
     }
   }

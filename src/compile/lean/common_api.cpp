@@ -20,8 +20,8 @@ constexpr std::string_view kOtherNames =
     "optional nullopt";
 
 bool is_public(std::string_view name) {
-  return !starts_with(name, "_") && !contains(name, "backward") && !contains(name, "_outf") &&
-         !contains(name, "_symint");
+  return !name.starts_with("_") && !name.contains("backward") && !name.contains("_outf") &&
+         !name.contains("_symint");
 }
 
 }  // namespace
@@ -29,9 +29,9 @@ bool is_public(std::string_view name) {
 Roots common_api(const Tokens& tokens, const File& file) {
   const auto& spellings = tokens.spellings;
   const auto is_in = [&](std::string_view list, TokenId token) {
-    return has_item(split(list, " "), spellings[token]);
+    return std::ranges::contains(split(list, " "), spellings[token]);
   };
-  const TokenId ops = std::find(spellings.begin(), spellings.end(), "_ops") - spellings.begin();
+  const TokenId ops = std::ranges::find(spellings, "_ops") - spellings.begin();
   Roots roots;
   Namespaces costly;
   for (const auto& [name, meaning] : file.outline.meanings) {
@@ -49,7 +49,7 @@ Roots common_api(const Tokens& tokens, const File& file) {
     }
     const bool is_operator =
         unit.kind == Kind::kFunction && file.syntax.mentions(unit.name, unit.end, ops);
-    const bool is_constant = unit.kind == Kind::kVariable && starts_with(spellings[name], "k");
+    const bool is_constant = unit.kind == Kind::kVariable && spellings[name].starts_with("k");
     const bool is_member = unit.parent != kNoUnit &&
                            is_in(kWholeClasses, file.syntax[file.outline.units[unit.parent].name]);
     if (is_operator || is_constant || is_member || is_in(kWholeClasses, name) ||

@@ -1,6 +1,6 @@
 #include "compile/lean/conditions.h"
 
-#include "base/ranges.h"
+#include <algorithm>
 #include "compile/lean/side_effects.h"
 
 namespace torchext::lean {
@@ -29,7 +29,7 @@ struct ConditionReader {
       return {};
     }
     const auto meanings = file.candidates_for(place, unit);
-    const bool are_types = all_of(meanings, [&](Index index) {
+    const bool are_types = std::ranges::all_of(meanings, [&](Index index) {
       const Unit& meaning = outline.units[index];
       return meaning.is_type() && syntax[meaning.name] == syntax[place];  // and no enumerator
     });
@@ -61,8 +61,9 @@ struct ConditionReader {
                             is_template_parameter(syntax[place + 2]);
     const auto types = types_named(place);
     // A specialisation may have other constructors than its template.
-    const bool converts =
-        has_arguments || any_of(types, [this](Index type) { return outline.units[type].converts; });
+    const bool converts = has_arguments || std::ranges::any_of(types, [this](Index type) {
+                            return outline.units[type].converts;
+                          });
     return {trigger, types, converts && !needs_lvalue && !is_deduced};
   }
 
@@ -95,7 +96,7 @@ struct ConditionReader {
     const auto is_elsewhere = [this](Index type) {
       return unit.qualified == unit.name && outline.units[type].scope != unit.scope;
     };
-    remove_where(condition.templates, is_elsewhere);
+    std::erase_if(condition.templates, is_elsewhere);
     return condition;
   }
 

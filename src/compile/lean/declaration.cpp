@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/ranges.h"
-
 namespace torchext::lean {
 namespace {
 
@@ -14,7 +12,7 @@ bool may_follow_parameters(TokenId token) {
   constexpr std::array<TokenId, 17> kFollowers{
       ';',  '{',       '=',       ':',        '&',  '[',       kArrow, kConst,         kVolatile,
       kTry, kNoexcept, kRequires, kAttribute, kAsm, kOverride, kFinal, kAttachedPragma};
-  return has_item(kFollowers, token);
+  return std::ranges::contains(kFollowers, token);
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/ranges.h"
-
 namespace torchext::lean {
 namespace {
 
@@ -51,7 +49,8 @@ void add_elaborated_types(const Unit& unit, Index index, const Outline& outline,
                             (key != kClass && (next == ',' || next == '>' || next == ')'));
     auto& known = declarers[syntax[place]];
     if (is_class_key(key) && is_identifier(syntax[place]) && is_mention &&
-        !any_of(known, [&](Index other) { return outline.units[other].scope == unit.scope; })) {
+        !std::ranges::any_of(
+            known, [&](Index other) { return outline.units[other].scope == unit.scope; })) {
       known.push_back(index);
     }
   }

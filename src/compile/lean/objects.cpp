@@ -1,6 +1,6 @@
 #include "compile/lean/objects.h"
 
-#include "base/ranges.h"
+#include <algorithm>
 
 namespace torchext::lean {
 namespace {
@@ -25,8 +25,9 @@ bool names_only_types(Index place, const Unit& unit, const File& file) {
             (file.syntax[other.name - 2] == kUsing ||
              file.is_namespace(other.name - 2, file.outline.scopes[other.scope].visible)));
   };
-  return !meanings.empty() && (all_of(meanings, is_type) || (any_of(namesakes, is_type) &&
-                                                             all_of(namesakes, is_type_or_import)));
+  return !meanings.empty() && (std::ranges::all_of(meanings, is_type) ||
+                               (std::ranges::any_of(namesakes, is_type) &&
+                                std::ranges::all_of(namesakes, is_type_or_import)));
 }
 
 // Whether no expression can start at `place`: `const T`, `int`, `T name`, or a known type's name.
@@ -64,7 +65,7 @@ bool has_plain_type(const Unit& variable, const File& file) {
     return unit.origin == Origin::kSystem && unit.has_linkage && unit.scope == kGlobalNamespace;
   };
   return file.syntax[type] == kBuiltInType || file.syntax[type] == '*' ||
-         (!meanings.empty() && all_of(meanings, is_from_c));
+         (!meanings.empty() && std::ranges::all_of(meanings, is_from_c));
 }
 
 }  // namespace
@@ -116,8 +117,8 @@ bool is_plain_data(const Unit& variable, const File& file) {
       place = syntax.after_angles(place + 1) - 1;
     } else if (is_name(token)) {
       const auto meanings = file.candidates_for(place, variable);
-      if (meanings.empty() || !all_of(meanings, is_plain) || next == '(' || next == '<' ||
-          next == '.' || next == kArrow || next == kOtherOperator) {
+      if (meanings.empty() || !std::ranges::all_of(meanings, is_plain) || next == '(' ||
+          next == '<' || next == '.' || next == kArrow || next == kOtherOperator) {
         return false;
       }
     } else if (token == '=' || token == '[' || (token == '*' && syntax[place - 1] != kLiteral) ||

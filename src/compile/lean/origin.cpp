@@ -33,7 +33,7 @@ Origins::Origins(const TorchFolders& torch_folders) {
 }
 
 Origin Origins::of_marker(std::string_view marker) {
-  if (!contains(after_last(marker, "\""), "3")) {
+  if (!after_last(marker, "\"").contains("3")) {
     return Origin::kUser;
   }
   const auto path = marker.substr(marker.find('"') + 1);
@@ -48,11 +48,11 @@ Origin Origins::of_marker(std::string_view marker) {
 Origin Origins::of_system_folder(const std::string& folder) const {
   const std::string real = real_path(folder) + "/";
   for (const auto& torch_folder : real_torch_folders_) {
-    if (starts_with(real, torch_folder)) {
+    if (real.starts_with(torch_folder)) {
       return Origin::kTorch;
     }
   }
-  return contains(real, "/c++/") ? Origin::kStandard : Origin::kSystem;
+  return real.contains("/c++/") ? Origin::kStandard : Origin::kSystem;
 }
 
 }  // namespace torchext::lean

@@ -180,7 +180,7 @@ class Outliner {
       }
     }
     for (const auto& [type, name] : friends_of_other_types_) {
-      if (prototypes_.count(name) != 0) {
+      if (prototypes_.contains(name)) {
         note_side_effects(type);
       }
     }
@@ -196,7 +196,7 @@ class Outliner {
       }
     }
     for (Unit& unit : outline_.units) {
-      unit.converts |= types.count(syntax_[unit.name]) != 0;
+      unit.converts |= types.contains(syntax_[unit.name]);
     }
   }
 

@@ -54,11 +54,11 @@ bool asks_for_position(const Tokens& tokens, const File& file, const std::vector
     return asks;
   }
   for_each_kept_token(file, is_kept, [&](Index place, const Unit& unit) {
-    if (syntax[place + 1] == '(' && asking_functions.count(syntax[place]) != 0 &&
+    if (syntax[place + 1] == '(' && asking_functions.contains(syntax[place]) &&
         place != unit.name) {
       const Index index = &unit - file.outline.units.data();
       const bool initialises_member =
-          syntax[place - 1] == ':' && file.outline.members.count({index, syntax[place]}) != 0;
+          syntax[place - 1] == ':' && file.outline.members.contains({index, syntax[place]});
       asks |= !initialises_member;
     }
   });

@@ -36,8 +36,7 @@ Pragma kind_of_pragma(std::string_view line) {
 std::vector<std::string_view> names_in_pragma(std::string_view line) {
   std::vector<std::string_view> names;
   for (auto rest = body_of(line); !rest.empty();) {
-    std::size_t size =
-        std::find_if_not(rest.begin(), rest.end(), is_identifier_letter) - rest.begin();
+    std::size_t size = std::ranges::find_if_not(rest, is_identifier_letter) - rest.begin();
     if (rest[0] == '"') {
       size = before(rest.substr(1), "\"").size() + 2;
     } else if (size != 0 && !is_digit(rest[0])) {
@@ -56,9 +55,9 @@ bool may_hold_macro(std::string_view line) {
       "FENV_ACCESS ON OFF nv_exec_check_disable hd_warning_disable ";
   const auto names = names_in_pragma(line);
   // Both compilers expand OpenMP's macros while they preprocess.
-  return !changes_no_code(body_of(line)) && !starts_with(body_of(line), "omp ") &&
-         any_of(names, [&](std::string_view name) {
-           return !contains(kPragmasOwnWords, concat({" ", name, " "}));
+  return !changes_no_code(body_of(line)) && !body_of(line).starts_with("omp ") &&
+         std::ranges::any_of(names, [&](std::string_view name) {
+           return !kPragmasOwnWords.contains(concat({" ", name, " "}));
          });
 }
 

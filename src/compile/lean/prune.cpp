@@ -20,7 +20,7 @@ void append_line_breaks_and_directives(std::string& out, std::string_view text) 
     text.remove_prefix(end + 1);
     out += '\n';
     if (const auto line = before(text, "\n");
-        starts_with(line, "#") && kind_of_pragma(line) != Pragma::kAttached) {
+        line.starts_with("#") && kind_of_pragma(line) != Pragma::kAttached) {
       out += line;
     }
   }
@@ -29,11 +29,9 @@ void append_line_breaks_and_directives(std::string& out, std::string_view text) 
 // The end of the last whole declaration before the user's first token or pragma.
 std::size_t end_of_headers(const Tokens& tokens, const Syntax& syntax) {
   const auto& origins = tokens.origins;
-  const auto first_text =
-      std::lower_bound(tokens.offsets.begin(), tokens.offsets.end(), tokens.first_user_text);
-  const Index first =
-      std::min(std::find(origins.begin(), origins.end(), Origin::kUser) - origins.begin(),
-               first_text - tokens.offsets.begin());
+  const auto first_text = std::ranges::lower_bound(tokens.offsets, tokens.first_user_text);
+  const Index first = std::min(std::ranges::find(origins, Origin::kUser) - origins.begin(),
+                               first_text - tokens.offsets.begin());
   Index end = 0;
   for (Index place = 0; place < first && syntax.next(place) <= first; place = syntax.next(place)) {
     end = syntax[place] == ';' ||

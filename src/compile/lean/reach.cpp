@@ -3,7 +3,7 @@
 
 #include "compile/lean/reach.h"
 
-#include "base/ranges.h"
+#include <algorithm>
 #include "compile/lean/conditions.h"
 #include "compile/lean/lookup_context.h"
 
@@ -76,7 +76,8 @@ class Reachability {
 
  private:
   bool has_one_of(const std::vector<Index>& units) const {
-    return units.empty() || any_of(units, [this](Index unit) { return is_kept_[unit]; });
+    return units.empty() ||
+           std::ranges::any_of(units, [this](Index unit) { return is_kept_[unit]; });
   }
 
   bool is_needed(Index index) const {
@@ -345,7 +346,7 @@ class Reachability {
       may_be_associated_[unit.scope] = may_be_associated_[unit.scope] || (found && unit.is_type());
       return found;
     };
-    remove_where(waiting, is_found);
+    std::erase_if(waiting, is_found);
   }
 
   const File& file_;

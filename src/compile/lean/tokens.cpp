@@ -88,7 +88,7 @@ class Lexer {
     const auto line = before(text_.substr(place_), "\n");
     if (line.size() > 2 && is_digit(line[2])) {
       read_marker(line);
-    } else if (starts_with(line, "#pragma")) {
+    } else if (line.starts_with("#pragma")) {
       read_pragma(line);
     }
     place_ += line.size();
@@ -141,7 +141,7 @@ class Lexer {
       place_ = std::min(text_.find(end, place_), text_.size()) + end.size();
       // Code that works line by line would take such a line for a directive, so this literal is
       // neither dropped nor precompiled.
-      if (contains(text_.substr(start, place_ - start), "\n#")) {
+      if (text_.substr(start, place_ - start).contains("\n#")) {
         tokens_.first_user_text = std::min(tokens_.first_user_text, start);
         add(kLiteral, start);
         tokens_.origins.back() = std::min(origin_, Origin::kSystem);
@@ -165,7 +165,7 @@ class Lexer {
       token = kScope;
     } else if (first == '-' && peek() == '>') {
       token = kArrow;
-    } else if ((peek() == '=' && contains("<>=!", {&first, 1})) ||
+    } else if ((peek() == '=' && std::string_view("<>=!").contains({&first, 1})) ||
                (first == '<' && peek() == '<') || (first == '-' && peek() == '-')) {
       token = kOtherOperator;
     } else {

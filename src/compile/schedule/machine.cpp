@@ -33,7 +33,7 @@ void apply_limits(const std::string& group, Machine& machine) {
   if (const std::size_t limit = number_after(either("/memory.max", "/memory.limit_in_bytes"))) {
     const std::size_t held = number_after(either("/memory.current", "/memory.usage_in_bytes"));
     const std::string statistics = "\n" + kernel_file(group + "/memory.stat");
-    const std::string_view prefix = contains(statistics, "\ntotal_") ? "\ntotal_" : "\n";
+    const std::string_view prefix = statistics.contains("\ntotal_") ? "\ntotal_" : "\n";
     const std::size_t cached = number_after(statistics, concat({prefix, "inactive_file "})) +
                                number_after(statistics, concat({prefix, "active_file "}));
     machine.megabytes = std::min(machine.megabytes, limit >> 20U);

@@ -14,11 +14,11 @@ const HostCompiler kClang{
       return !starts_with_any(name, {"deprecated", "unused-variable", "unused-parameter",
                                      "unused-function", "sign-compare", "return-type"});
     },
-    [](std::string_view line) { return contains(line, "unable to execute command"); }};
+    [](std::string_view line) { return line.contains("unable to execute command"); }};
 
 // GCC has such a line marker too, but spells it in another way, and translates it.
 bool is_preprocessed_by_clang(std::string_view text) {
-  return contains(text.substr(0, 16384), "\n# 1 \"<command line>\" 1");
+  return text.substr(0, 16384).contains("\n# 1 \"<command line>\" 1");
 }
 
 }  // namespace torchext

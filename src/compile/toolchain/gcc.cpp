@@ -17,12 +17,12 @@ const HostCompiler kGcc{
     },
     // GCC translates the message, but not the name of the program that the signal ended.
     [](std::string_view line) {
-      return contains(concat({line, " "}), " cc1plus ") || contains(concat({line, " "}), " cc1 ");
+      return concat({line, " "}).contains(" cc1plus ") || concat({line, " "}).contains(" cc1 ");
     }};
 
 bool is_gcc_program(const std::string& path) {
   const std::string name = "-" + name_of(real_path(path));
-  return contains(name, "-g++") || contains(name, "-gcc") || contains(name, "-gnu-c++");
+  return name.contains("-g++") || name.contains("-gcc") || name.contains("-gnu-c++");
 }
 
 }  // namespace torchext

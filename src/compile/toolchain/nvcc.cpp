@@ -49,15 +49,15 @@ std::string write_stand_in(const std::string& compiler, const std::string& spare
 
 // Relies on the names that nvcc gives its temporary files; see tests/slow/test_internals.py.
 bool preprocesses_cuda_source(const Words& command) {
-  return has_item(command, "-E") &&
-         (ends_with(command.back(), ".cpp1.ii") || ends_with(command.back(), ".cpp4.ii"));
+  return std::ranges::contains(command, "-E") &&
+         (command.back().ends_with(".cpp1.ii") || command.back().ends_with(".cpp4.ii"));
 }
 
 // The file that holds this pass's text already; empty if there is none.
 std::string earlier_text_of(const std::string& output) {
   const std::string folder(environment_variable(kPassesVariable));
   for (const auto& path : folder.empty() ? Words() : matching_paths(folder, "*.ii")) {
-    if (ends_with(output, "_" + name_of(path))) {
+    if (output.ends_with("_" + name_of(path))) {
       return path;
     }
   }
@@ -66,7 +66,7 @@ std::string earlier_text_of(const std::string& output) {
 
 }  // namespace
 
-bool reports_killed_child(std::string_view line) { return contains(line, "due to signal 9"); }
+bool reports_killed_child(std::string_view line) { return line.contains("due to signal 9"); }
 
 std::size_t architecture_count(const CompileCommand& command) {
   std::set<std::string> architectures;
@@ -82,16 +82,14 @@ const std::string& users_flags() {
 }
 
 std::string host_compiler_of(const CompileCommand& command) {
-  const auto first = split(environment_variable("NVCC_PREPEND_FLAGS"), " ");
-  const std::string_view usual = environment_variable("NVCC_CCBIN");
-  std::string named(usual.empty() ? "gcc" : usual);
-  for (const Options& options :
-       {parse_options({first.begin(), first.end()}, true), command.options}) {
-    for (const Option& option : options) {
-      named = option.name == "-ccbin" ? option.value : named;
-    }
+  if (const Words named = command.values_of("-ccbin"); !named.empty()) {
+    return program_path(named.back() + (is_folder(named.back()) ? "/gcc" : ""));
   }
-  return program_path(named + (is_folder(named) ? "/gcc" : ""));
+  // The environment, or a script around nvcc, may name one. A step reads: #$ "/usr/bin"/g++ -E ...
+  const std::string steps =
+      run_child(command.compiler + Words{"--dryrun", "-E", "-x", "cu", "/dev/null"}).output;
+  const auto step = after_last(before(steps, " -E "), "#$ ");
+  return program_path(replace_all(before(step, " -"), "\"", ""));
 }
 
 // Through the environment, so that the command line is the same on every machine that shares a
@@ -112,7 +110,7 @@ std::size_t set_threads(const CompileCommand& command, bool is_lean, std::size_t
   }
   const std::size_t threads =
       std::clamp<std::size_t>(usable(machine.megabytes) / megabytes, 1, most);
-  if (!contains(flags, "--threads") && !contains(" " + flags, " -t")) {
+  if (!flags.contains("--threads") && !(" " + flags).contains(" -t")) {
     const std::string flag = threads > 1 ? " --threads=" + std::to_string(threads) : "";
     setenv("NVCC_APPEND_FLAGS", (flags + flag).c_str(), 1);
   }
@@ -121,8 +119,9 @@ std::size_t set_threads(const CompileCommand& command, bool is_lean, std::size_t
 
 std::optional<Words> options_for_stand_in(const CompileCommand& command, bool is_lean,
                                           const std::string& passes) {
+  const std::string host = host_compiler_of(command);
   const std::string stand_in =
-      write_stand_in(host_compiler_of(command), folder_of(command.lock_file));
+      is_file(host) ? write_stand_in(host, folder_of(command.lock_file)) : "";
   if (stand_in.empty()) {
     return std::nullopt;
   }
@@ -135,7 +134,7 @@ std::optional<Words> options_for_stand_in(const CompileCommand& command, bool is
 
 int run_host_compiler(const Words& command) {
   const auto folders = split(environment_variable(kTorchFoldersVariable), "\n");
-  if (!folders.empty() && has_item(command, "-c") && is_gcc_program(command[0])) {
+  if (!folders.empty() && std::ranges::contains(command, "-c") && is_gcc_program(command[0])) {
     exec(Words{command[0]} + kGcc.lean_options({command.begin() + 1, command.end()}, false));
   }
   const std::string& output = command.back();

@@ -18,8 +18,8 @@ constexpr std::string_view kPrefixMap = "-fmacro-prefix-map=";
 
 bool uses_cache(const CompileCommand& command) {
   // A link that is named nvcc may lead to ccache.
-  return contains(join(command.launcher), "cache") ||
-         contains(name_of(real_path(program_path(command.compiler.front()))), "cache");
+  return join(command.launcher).contains("cache") ||
+         name_of(real_path(program_path(command.compiler.front()))).contains("cache");
 }
 
 // The one option of an -Xcompiler that holds only one; else nothing.
@@ -43,7 +43,7 @@ bool only_affects_preprocessing(const Option& option) {
 std::string with_files_mapped(std::string_view text, const Options& options) {
   std::vector<std::string_view> maps;  // The last that fits wins.
   for (const Option& option : options) {
-    if (const auto map = sole_host_option(option); starts_with(map, kPrefixMap)) {
+    if (const auto map = sole_host_option(option); map.starts_with(kPrefixMap)) {
       maps.insert(maps.begin(), map.substr(kPrefixMap.size()));
     }
   }
@@ -53,7 +53,7 @@ std::string with_files_mapped(std::string_view text, const Options& options) {
     mapped += text.substr(0, path);
     text.remove_prefix(path);
     for (const auto map : maps) {
-      if (const auto folder = map.substr(0, map.rfind('=')); starts_with(text, folder)) {
+      if (const auto folder = map.substr(0, map.rfind('=')); text.starts_with(folder)) {
         mapped += after_last(map, "=");
         text.remove_prefix(folder.size());
         break;
@@ -68,17 +68,17 @@ std::string identity_of(const std::string& program) {
 }
 
 // Leaves the text of each pass in `folder`, and writes the depfile.
-ChildResult preprocess(const CompileCommand& command, const Words& launcher,
+ChildResult run_passes(const CompileCommand& command, const Words& launcher,
                        const std::string& folder) {
   Words words = launcher + command.compiler + words_of(command.options, [](const Option& option) {
                   return option.name != "-c" && option.name != "-o" && option.name != "-MD" &&
                          option.effect != Effect::kWholeSource;
                 });
   const Words all = command.whole();
-  append(words, Words(has_item(all, "-dc") ? 1 : 0, "-rdc=true"));
+  append(words, Words(std::ranges::contains(all, "-dc") ? 1 : 0, "-rdc=true"));
   append(words, Words(command.values_of("-MF").empty() ? 1 : 0, "-o=" + folder + "/depfile"));
-  return run_child(words + Words{has_item(all, "-MMD") ? "-MM" : "-M", "--keep", "--keep-dir",
-                                 folder, command.source});
+  return run_child(words + Words{std::ranges::contains(all, "-MMD") ? "-MM" : "-M", "--keep",
+                                 "--keep-dir", folder, command.source});
 }
 
 // Empty if the texts in `folder` do not show all that is compiled.
@@ -87,7 +87,7 @@ std::string hash_passes(const std::string& folder, const Options& maps) {
   for (const auto& path : matching_paths(folder, "*.ii")) {
     const MappedFile file(path);
     const std::string hash = content_hash(with_files_mapped(file.bytes(), maps));
-    if (hash.empty() || contains(file.bytes(), ".incbin")) {
+    if (hash.empty() || file.bytes().contains(".incbin")) {
       return "";
     }
     hashes += hash;
@@ -108,19 +108,20 @@ std::string key_of(const CompileCommand& command, const std::string& folder, boo
     settings.push_back(read_text(file));
   }
   // Further files of options are not followed.
-  if (contains(join(settings), "-optf") || contains(join(settings), "--options-file") ||
-      any_of(settings + command.host_options(), [](const std::string& text) {
-        return starts_with(text, "@") || contains(text, " @") || contains(text, "=@");
+  if (join(settings).contains("-optf") || join(settings).contains("--options-file") ||
+      std::ranges::any_of(settings + command.host_options(), [](const std::string& text) {
+        return text.starts_with("@") || text.contains(" @") || text.contains("=@");
       })) {
     return "";
   }
   const std::string flags = join(settings + command.host_options());
-  const bool records_paths = any_of(split(flags, " ,=\"\n"), [](std::string_view word) {
-    return starts_with_any(
-               word, {"-g", "-G", "--debug", "--device-debug", "-lineinfo", "--generate-line-info",
-                      "--coverage", "-fprofile", "-fsanitize", "-flto", "-ffile-prefix-map"}) &&
-           word != "-gencode";
-  });
+  const bool records_paths =
+      std::ranges::any_of(split(flags, " ,=\"\n"), [](std::string_view word) {
+        return starts_with_any(word, {"-g", "-G", "--debug", "--device-debug", "-lineinfo",
+                                      "--generate-line-info", "--coverage", "-fprofile",
+                                      "-fsanitize", "-flto", "-ffile-prefix-map"}) &&
+               word != "-gencode";
+      });
   const std::string passes = hash_passes(folder, records_paths ? Options() : command.options);
   append(settings, words_of(command.options, [=](const Option& option) {
            return records_paths || !(only_affects_preprocessing(option) || option.name == "-ccbin");
@@ -136,10 +137,10 @@ std::string key_of(const CompileCommand& command, const std::string& folder, boo
 bool is_self_contained(const CompileCommand& command) {
   const std::string flags = join(command.host_options());
   return !command.has(Effect::kWholeSource) && !command.has_implicit_depfile() &&
-         !any_of(
+         !std::ranges::any_of(
              std::initializer_list<std::string_view>{"=native", " native", "coverage", "-fprofile",
                                                      "-gsplit-dwarf", "-dependenc"},
-             [&](std::string_view part) { return contains(flags, part); });
+             [&](std::string_view part) { return flags.contains(part); });
 }
 
 }  // namespace
@@ -152,7 +153,7 @@ std::optional<ChildResult> compile(const CompileCommand& command, bool is_lean) 
   const bool is_only_store = is_local_ccache(command.launcher) && is_self_contained(command);
   const ScratchFolder passes;
   const ChildResult preprocessing =
-      preprocess(command, is_only_store ? Words() : command.launcher, passes.path());
+      run_passes(command, is_only_store ? Words() : command.launcher, passes.path());
   const std::string key = preprocessing.status == 0 ? key_of(command, passes.path(), is_lean) : "";
   if (key.empty()) {
     return run_child(command.compiler + *options);

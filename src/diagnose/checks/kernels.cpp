@@ -16,14 +16,14 @@ const Architectures* code_that_cannot_run(const DeviceCode& device_code,
     return code.empty() || runs_on(code, gpu, cuda);
   };
   const auto& inputs = device_code.relocatable;
-  const bool driver_can_relink = !inputs.empty() && all_of(inputs, runs);
+  const bool driver_can_relink = !inputs.empty() && std::ranges::all_of(inputs, runs);
   for (const auto& code : device_code.linked) {
     // A device link's result has its inputs' machine code and none of their PTX.
     const auto is_linked_from = [&code](const Architectures& input) {
       return std::includes(input.begin(), input.end(), code.begin(), code.end());
     };
-    if (!runs(code) && !has_item(subsets, names(code)) &&
-        !(driver_can_relink && any_of(inputs, is_linked_from))) {
+    if (!runs(code) && !std::ranges::contains(subsets, names(code)) &&
+        !(driver_can_relink && std::ranges::any_of(inputs, is_linked_from))) {
       return &code;
     }
   }

@@ -50,13 +50,13 @@ void check_missing(const Subject& subject, Findings& findings) {
 void check_found(const Subject& subject, Findings& findings) {
   const Torch& torch = subject.target.torch;
   const auto& needed = subject.library.dynamic.needed;
-  const bool uses_torch_cuda = has_item(needed, "libc10_cuda.so");
+  const bool uses_torch_cuda = std::ranges::contains(needed, "libc10_cuda.so");
   for (const Library* library : subject.load.added) {
     const std::string name = name_of(library->path);
     const Library* own = torch.library(name);
     const bool is_other_torch =
         is_torch_library(name) && (own == nullptr || own->real_path != library->real_path);
-    const bool is_other_runtime = starts_with(name, "libcudart") && cuda_major_of(name) != 0 &&
+    const bool is_other_runtime = name.starts_with("libcudart") && cuda_major_of(name) != 0 &&
                                   cuda_major_of(name) != release_of(torch.cuda).first;
     if (library == &subject.library || (!is_other_torch && !is_other_runtime)) {
       continue;
@@ -70,7 +70,7 @@ void check_found(const Subject& subject, Findings& findings) {
     finding.evidence = {"it would load " + library->path};
     // A runtime of its own works for as long as it shares nothing with torch's.
     if (is_other_runtime && !uses_torch_cuda &&
-        (!starts_with(name, "libcudart.so") || torch.cuda.empty() || subject.inputs != nullptr)) {
+        (!name.starts_with("libcudart.so") || torch.cuda.empty() || subject.inputs != nullptr)) {
       finding.severity = Severity::kWarning;
     }
     findings.push_back(finding);

@@ -9,8 +9,8 @@ Finding library_cause(std::string_view name, const Circumstances& known) {
   const Torch* torch = known.torch;
   const unsigned cuda_major = cuda_major_of(name);
   const bool is_torch_cuda = starts_with_any(name, {"libc10_cuda", "libtorch_cuda"}) &&
-                             (torch != nullptr || !starts_with(name, "libtorch_cuda_c"));
-  const bool is_runtime = starts_with(name, "libcudart");
+                             (torch != nullptr || !name.starts_with("libtorch_cuda_c"));
+  const bool is_runtime = name.starts_with("libcudart");
   if (torch == nullptr ? is_torch_cuda
                        : torch->cuda.empty() && (is_torch_cuda || cuda_major != 0)) {
     return {Code::kCudaMissing,
@@ -55,7 +55,7 @@ Finding library_cause(std::string_view name, const Circumstances& known) {
                     "."}),
             known.rebuild + ", or install the torch that it was built for."};
   }
-  if (starts_with(name, "libpython")) {
+  if (name.starts_with("libpython")) {
     return {Code::kPythonAbi, known.wanted_by + " is linked to another Python's library.",
             known.rebuild + ", and do not link libpython."};
   }
@@ -85,7 +85,7 @@ Finding version_cause(std::string_view version, std::string_view provider,
                       const Circumstances& known) {
   const std::string message = concat({known.wanted_by, " is built against a newer ",
                                       after_last(provider, "/"), " than the one loaded."});
-  if (starts_with(version, "GLIBC_")) {
+  if (version.starts_with("GLIBC_")) {
     return {Code::kGlibc, message,
             known.rebuild + ", or on a system with a glibc this old or older."};
   }

@@ -20,7 +20,7 @@ std::optional<NearMatch::Kind> compare(const Search& search, std::string_view na
                                        const std::string& neutral) {
   if (neutral == search.neutral) {
     // A pasted name is demangled, and a demangler's spelling of std::string varies.
-    const bool is_pasted = !starts_with(search.name, "_Z");
+    const bool is_pasted = !search.name.starts_with("_Z");
     if (name == search.name || (is_pasted && string_abi_of(name) == string_abi_of(search.name))) {
       return NearMatch::Kind::kSame;
     }
@@ -31,8 +31,8 @@ std::optional<NearMatch::Kind> compare(const Search& search, std::string_view na
   if (before(neutral, "(") != before(search.neutral, "(")) {
     return std::nullopt;
   }
-  return contains(neutral, "(") == contains(search.neutral, "(") ? NearMatch::Kind::kOtherSignature
-                                                                 : NearMatch::Kind::kOtherLinkage;
+  return neutral.contains("(") == search.neutral.contains("(") ? NearMatch::Kind::kOtherSignature
+                                                               : NearMatch::Kind::kOtherLinkage;
 }
 
 void consider(Search& search, std::string_view name, const std::string& neutral,

@@ -33,7 +33,8 @@ void check_openmp(const Subject& subject, Findings& findings) {
   const Library* torchs = torchs_runtime(subject.target);
   for (const Library* library : subject.load.added) {
     const auto& needed = library->dynamic.needed;
-    if (torchs == nullptr || !any_of(needed, is_openmp_runtime) || !must_share_threads(*library)) {
+    if (torchs == nullptr || !std::ranges::any_of(needed, is_openmp_runtime) ||
+        !must_share_threads(*library)) {
       continue;
     }
     for (const Import& symbol : library->symbols.imports()) {

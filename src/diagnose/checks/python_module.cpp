@@ -19,10 +19,10 @@ void check_init_function(const Subject& subject, Findings& findings) {
   }
   std::string other;
   subject.library.symbols.for_each_export(
-      [&other](std::string_view name) { other = starts_with(name, "PyInit_") ? name : other; });
+      [&other](std::string_view name) { other = name.starts_with("PyInit_") ? name : other; });
   // torch.ops.load_library does not mind a library's name.
   const bool may_be_op_library =
-      starts_with(file, "lib") || contains(subject.library.symbols.names(), "_ZN5torch7Library");
+      file.starts_with("lib") || subject.library.symbols.names().contains("_ZN5torch7Library");
   if ((fingerprint && !fingerprint->may_be_ops) || (!other.empty() && !may_be_op_library)) {
     findings.push_back({Code::kPythonAbi,
                         concat({"Python would call ", wanted, ", but it defines ",
@@ -37,8 +37,8 @@ void check_init_function(const Subject& subject, Findings& findings) {
 void check_file_tag(const Subject& subject, Findings& findings) {
   const std::string file = name_of(subject.library.path);
   const auto& python = subject.target.python;
-  if (python && contains(file, ".cpython-") && !contains(file, concat({".", python->abi, "-"})) &&
-      !contains(file, concat({".", python->abi, "."}))) {
+  if (python && file.contains(".cpython-") && !file.contains(concat({".", python->abi, "-"})) &&
+      !file.contains(concat({".", python->abi, "."}))) {
     findings.push_back(
         {Code::kPythonAbi,
          concat({"built for cpython-", split(after_last(file, ".cpython-"), "-.").at(0),
@@ -64,7 +64,7 @@ void check_pybind11(const Subject& subject, Findings& findings) {
   const auto& needed = subject.library.dynamic.needed;
   const Library* torch_python = subject.target.torch.library("libtorch_python.so");
   if (torch_python == nullptr || subject.inputs != nullptr || has_error(findings) ||
-      !has_item(needed, "libtorch_python.so")) {
+      !std::ranges::contains(needed, "libtorch_python.so")) {
     return;
   }
   const auto own = pybind11_internals(subject.library);
@@ -83,7 +83,7 @@ void check_pybind11(const Subject& subject, Findings& findings) {
 void check_leftovers(const Subject& subject, Findings& findings) {
   const std::string folder = folder_of(subject.library.path);
   const std::string name = subject.fingerprint ? subject.fingerprint->name : "";
-  if (subject.inputs != nullptr || name.empty() || contains(name, "/")) {
+  if (subject.inputs != nullptr || name.empty() || name.contains("/")) {
     return;
   }
   const bool has_loader = is_file(concat({folder, "/", name, ".py"}));
@@ -91,7 +91,7 @@ void check_leftovers(const Subject& subject, Findings& findings) {
   for (const auto& path : matching_paths(folder, "*.so")) {
     const std::string rival = name_of(path);
     const bool is_tagged =
-        rival == name + ".abi3.so" || starts_with(rival, concat({name, ".", tag}));
+        rival == name + ".abi3.so" || rival.starts_with(concat({name, ".", tag}));
     if (path != subject.library.path &&
         (has_loader ? is_tagged || rival == name + ".so"
                     : is_tagged && name_of(subject.library.path) == name + ".so")) {

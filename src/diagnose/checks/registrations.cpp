@@ -10,14 +10,14 @@ namespace {
 
 // Every TORCH_LIBRARY macro defines a static object with such a name; else this gives nothing.
 std::string registration_of(const StaticSymbol& symbol) {
-  if (!symbol.is_defined || !contains(symbol.name, "TORCH_LIBRARY_") ||
-      !contains(symbol.name, "_static_init_")) {
+  if (!symbol.is_defined || !symbol.name.contains("TORCH_LIBRARY_") ||
+      !symbol.name.contains("_static_init_")) {
     return "";
   }
   std::string_view name = symbol.name.substr(symbol.name.find("TORCH_LIBRARY_"));
   // The mangled length prefix says where the identifier ends; an E or LTO's suffix may follow.
   auto start = before(symbol.name, "TORCH_LIBRARY_");
-  const std::size_t stable = ends_with(start, "STABLE_") ? 7 : 0;
+  const std::size_t stable = start.ends_with("STABLE_") ? 7 : 0;
   start.remove_suffix(stable);
   const auto length = release_of(start.substr(start.find_last_not_of("0123456789") + 1)).first;
   return std::string(length > stable ? name.substr(0, length - stable) : "");
@@ -63,7 +63,7 @@ void check_dropped(const Subject& subject, Findings& findings) {
   subject.inputs->for_each_symbol(
       [&](const LinkInputs::Object& object, const StaticSymbol& symbol) {
         if (const auto name = object.is_in_archive ? registration_of(symbol) : "";
-            !name.empty() && kept.count(name) == 0) {
+            !name.empty() && !kept.contains(name)) {
           findings.push_back(
               {Code::kOpsMissing,
                "the linker dropped a static library's op registrations, since no symbol refers to "
@@ -94,7 +94,7 @@ std::multiset<std::string> op_namespaces(const Library& library, const LinkInput
   constexpr std::string_view kDefinition = "TORCH_LIBRARY_static_init_";
   std::multiset<std::string> namespaces;
   for (const auto& name : registrations) {
-    if (starts_with(name, kDefinition)) {
+    if (name.starts_with(kDefinition)) {
       namespaces.insert(name.substr(kDefinition.size()));
     }
   }

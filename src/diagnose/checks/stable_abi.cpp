@@ -13,14 +13,14 @@ using Floors = std::map<std::string, Release, std::less<>>;
 void read_floors(const std::string& header, Floors& floors) {
   std::vector<Release> open_conditions{{}};
   for (const auto line : split(header, "\n")) {
-    if (starts_with(line, "#if")) {
+    if (line.starts_with("#if")) {
       const std::string version = replace_all(after_last(line, ">= TORCH_VERSION_"), "_", ".");
       open_conditions.push_back(std::max(open_conditions.back(), release_of(version)));
-    } else if (starts_with(line, "#endif") && open_conditions.size() > 1) {
+    } else if (line.starts_with("#endif") && open_conditions.size() > 1) {
       open_conditions.pop_back();
-    } else if (const auto code = before(line, "//"); contains(code, "(")) {
+    } else if (const auto code = before(line, "//"); code.contains("(")) {
       const auto words = split(before(code, "("), " *");
-      if (!words.empty() && contains(words.back(), "torch_")) {
+      if (!words.empty() && words.back().contains("torch_")) {
         floors.emplace(words.back(), open_conditions.back());
       }
     }

@@ -44,7 +44,7 @@ void check_static_tls(const Subject& subject, Findings& findings) {
                              std::to_string(torchs)}));
   // A program that links it has all the room that it needs, and a tunable can add more.
   const bool must_fail =
-      subject.target.python && !contains(environment_variable("GLIBC_TUNABLES"), "glibc.rtld.");
+      subject.target.python && !environment_variable("GLIBC_TUNABLES").contains("glibc.rtld.");
   findings.push_back({Code::kGlibc,
                       "it needs more static thread-local storage than glibc keeps for dlopen.",
                       "Remove -ftls-model=initial-exec and tls_model attributes, or preload the "

@@ -23,20 +23,20 @@ std::string preloaded_by_own_package(const Package& package, std::string_view na
     return "";
   }
   const auto& files = files_of(package.folder);
-  const auto library = std::find_if(files.begin(), files.end(),
-                                    [name](const auto& path) { return name_of(path) == name; });
+  const auto library =
+      std::ranges::find_if(files, [name](const auto& path) { return name_of(path) == name; });
   // The code may fill in a version at the end of the name.
   const auto stem =
       before(name, ".").substr(0, before(name, ".").find_last_not_of("0123456789") + 1);
   const auto names_it = [stem](const std::string& path) {
-    return ends_with(path, ".py") && contains(read_text(path), stem);
+    return path.ends_with(".py") && read_text(path).contains(stem);
   };
-  return library != files.end() && any_of(files, names_it) ? *library : "";
+  return library != files.end() && std::ranges::any_of(files, names_it) ? *library : "";
 }
 
 // Importing the package foo loads its libfoo.so, and packages that build on it rely on that.
 std::string preloaded_by_its_package(const Subject& subject, std::string_view name) {
-  if (!subject.target.python || !subject.package.distribution || !starts_with(name, "lib")) {
+  if (!subject.target.python || !subject.package.distribution || !name.starts_with("lib")) {
     return "";
   }
   const std::string folder =
@@ -93,7 +93,7 @@ std::string rebuild(const Subject& subject) {
     return concat({"Install the build for this torch (conda install ", name, " ",
                    shell_word("pytorch=" + version), ")"});
   }
-  if (starts_with(distribution->torch_specifier, "==") && !distribution->is_built_here) {
+  if (distribution->torch_specifier.starts_with("==") && !distribution->is_built_here) {
     // Each of its releases is made for one torch, and may have no source package.
     return concat({"Install the build for this torch (pip install --upgrade ", name, " ",
                    shell_word("torch==" + version), ")"});
@@ -115,15 +115,15 @@ std::string who(const Subject& subject, const Library* library) {
 
 bool imports_torch(const Library& library, bool counts_stable) {
   const auto imports = library.symbols.imports();
-  return any_of(imports, [counts_stable](const Import& symbol) {
+  return std::ranges::any_of(imports, [counts_stable](const Import& symbol) {
     return starts_with_any(symbol.name, {"_ZN3c10", "_ZNK3c10", "_ZN2at", "_ZN5torch"}) ||
-           (counts_stable && starts_with(symbol.name, "aoti_torch_"));
+           (counts_stable && symbol.name.starts_with("aoti_torch_"));
   });
 }
 
 bool uses_torch(const Library& library) {
   const auto& needed = library.dynamic.needed;
-  return any_of(needed, is_torch_library) || read_fingerprint(library.elf) ||
+  return std::ranges::any_of(needed, is_torch_library) || read_fingerprint(library.elf) ||
          imports_torch(library, /*counts_stable=*/true);
 }
 

@@ -44,7 +44,7 @@ Finding underlinked(std::string_view name, Owner owner, const std::optional<Near
                          "leave is_standalone out") +
                   ".";
   } else if (owner == Owner::kCudaRuntime ||
-             (has(NearMatch::Kind::kSame) && ends_with(near->place, "_cuda.so"))) {
+             (has(NearMatch::Kind::kSame) && near->place.ends_with("_cuda.so"))) {
     finding.fix = "It needs the CUDA runtime and torch's CUDA libraries: " +
                   advice("link TorchExtension::cuda", "use CUDAExtension", "pass with_cuda=True") +
                   ".";
@@ -59,18 +59,18 @@ Finding underlinked(std::string_view name, Owner owner, const std::optional<Near
   } else if (starts_with_any(name,
                              {"cublas", "cusparse", "cusolver", "cufft", "curand", "nvrtc"})) {
     const std::string library(name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz")));
-    const std::string part = starts_with(name, "cublasLt") ? "cublasLt" : library;
+    const std::string part = name.starts_with("cublasLt") ? "cublasLt" : library;
     finding.fix = concat({"It needs lib", part, ": ", advise_link(part, "CUDA::" + part), "."});
   } else if (is_torchs(owner)) {
     finding.fix =
         "Define it; if it is torch's, use another function, since torch does not export this one.";
-  } else if (starts_with(scope_of(name), "cv::")) {
+  } else if (scope_of(name).starts_with("cv::")) {
     finding.fix = "It needs OpenCV: " +
                   advice("find_package(OpenCV), then link ${OpenCV_LIBS}",
                          "add \"opencv_core\" and its other parts to libraries",
                          "add \"-lopencv_core\" and its other parts to extra_ldflags") +
                   ".";
-  } else if (contains(before(demangle(name), "("), "<")) {
+  } else if (before(demangle(name), "(").contains("<")) {
     finding.fix =
         "Instantiate the template for these arguments where it is defined, or define it in its "
         "header.";
@@ -91,9 +91,10 @@ Finding cuda_symbol(std::string_view name, const std::optional<NearMatch>& near,
 
 // Functions that take or give a string, and are the same in every supported torch.
 bool has_kept_its_signature(std::string_view name) {
-  return has_item(Words{"c10::Error", "c10::Warning", "c10::detail::torchCheckFail",
-                        "c10::detail::torchInternalAssertFail", "torch::autograd::Node::name"},
-                  scope_of(name));
+  return std::ranges::contains(
+      Words{"c10::Error", "c10::Warning", "c10::detail::torchCheckFail",
+            "c10::detail::torchInternalAssertFail", "torch::autograd::Node::name"},
+      scope_of(name));
 }
 
 Finding torch_symbol(std::string_view name, Owner owner, const std::optional<NearMatch>& near,
@@ -104,7 +105,7 @@ Finding torch_symbol(std::string_view name, Owner owner, const std::optional<Nea
                            !shows_new_string_abi(name);
   const auto abi = is_old_name ? std::optional(false) : string_abi_of(name);
   // Every torch has these, in libtorch_python.so.
-  if (known.torch == nullptr && starts_with(name, "THPVariableClass")) {
+  if (known.torch == nullptr && name.starts_with("THPVariableClass")) {
     Finding finding = underlinked(
         name, owner, NearMatch{NearMatch::Kind::kSame, "", "libtorch_python.so"}, known);
     finding.message =
@@ -146,7 +147,7 @@ Finding torch_symbol(std::string_view name, Owner owner, const std::optional<Nea
 Finding symbol_cause(std::string_view name, const std::optional<NearMatch>& near,
                      const Circumstances& known) {
   const Owner owner = owner_of(name);
-  if (starts_with(name, "__cudaRegisterLinkedBinary")) {
+  if (name.starts_with("__cudaRegisterLinkedBinary")) {
     return {Code::kUnderlinked,
             known.wanted_by + " has relocatable device code that was never device-linked.",
             "Drop -rdc=true, or link the device code: " +
@@ -157,7 +158,7 @@ Finding symbol_cause(std::string_view name, const std::optional<NearMatch>& near
   if (near && near->kind == NearMatch::Kind::kOtherAbi && owner != Owner::kStandardLibrary) {
     const bool is_torch = is_torch_library(near->place);
     const std::string provider = is_torch ? torch_in(known) : near->place;
-    if (contains(readable(name) + readable(near->name), "std::__1::")) {
+    if ((readable(name) + readable(near->name)).contains("std::__1::")) {
       return {Code::kCxx11Abi,
               concat({"one of ", known.wanted_by, " and ", provider, " is compiled for libc++."}),
               "Recompile it without -stdlib=libc++: torch uses libstdc++."};
@@ -183,7 +184,7 @@ Finding symbol_cause(std::string_view name, const std::optional<NearMatch>& near
           known.wanted_by + " uses a symbol of Python's that the loading process does not have.",
           known.rebuild + ", with the headers of the Python that will load it."};
     case Owner::kStandardLibrary:
-      if (!known.built_for_this_torch && !contains(demangle(name), "std::__1::")) {
+      if (!known.built_for_this_torch && !demangle(name).contains("std::__1::")) {
         return {Code::kLibstdcxx, known.wanted_by + " needs a newer libstdc++ than the one loaded.",
                 known.rebuild + ", or update libstdc++ (conda install -c conda-forge libstdcxx)."};
       }

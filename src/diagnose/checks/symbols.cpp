@@ -16,7 +16,7 @@ constexpr std::size_t kMostShown = 2;
 bool may_be_in_missing_library(const Subject& subject, const MissingSymbol& missing) {
   const Owner owner = owner_of(missing.symbol.name);
   const auto& libraries = subject.load.missing_libraries;
-  return any_of(libraries, [owner](const MissingLibrary& library) {
+  return std::ranges::any_of(libraries, [owner](const MissingLibrary& library) {
     return is_driver_library(library.name)
                ? owner == Owner::kCudaDriver
                : !is_torchs(owner) || starts_with_any(library.name, {"libc10", "libtorch"});
@@ -39,7 +39,7 @@ bool is_fault(const Subject& subject, const MissingSymbol& missing) {
     return false;
   }
   const auto& versions = subject.load.missing_versions;
-  return !any_of(versions, [&missing](const MissingVersion& lacked) {
+  return !std::ranges::any_of(versions, [&missing](const MissingVersion& lacked) {
     return lacked.version == missing.symbol.version;
   });
 }

@@ -16,7 +16,7 @@ const Library* library_that_hides_a_wheels(const Target& target, const Library& 
     const Library* loaded = target.process.loaded(name);
     const auto own = matching_paths(folder_of(target.torch.root), concat({"nvidia/*/lib/", name}));
     if (loaded != nullptr && !own.empty() && loaded->real_path != real_path(own[0]) &&
-        has_item(environment_search_folders(), folder_of(loaded->path))) {
+        std::ranges::contains(environment_search_folders(), folder_of(loaded->path))) {
       return loaded;
     }
   }

@@ -4,19 +4,20 @@
 namespace torchext {
 namespace {
 
-bool is_in_standard_header(const Match& match) { return contains(match.line(), "/c++/"); }
+bool is_in_standard_header(const Match& match) { return match.line().contains("/c++/"); }
 
-bool is_in_pybind11(const Match& match) { return contains(match.line(), "pybind11/"); }
+bool is_in_pybind11(const Match& match) { return match.line().contains("pybind11/"); }
 
 bool is_about_nvcc(const Match& match) {
-  return ends_with(match.word_after(), "nvcc") || ends_with(match.word_before(), "nvcc");
+  return match.word_after().ends_with("nvcc") || match.word_before().ends_with("nvcc");
 }
 
 bool is_about_compiler(const Match& match) {
-  return any_of(Words{match.word_after(), match.word_before()}, [](const std::string& word) {
-    return has_item(Words{"gcc", "g++", "c++", "cc", "clang++"},
-                    after_last(after_last(word, "/"), "-"));
-  });
+  return std::ranges::any_of(
+      Words{match.word_after(), match.word_before()}, [](const std::string& word) {
+        return std::ranges::contains(Words{"gcc", "g++", "c++", "cc", "clang++"},
+                                     after_last(after_last(word, "/"), "-"));
+      });
 }
 
 bool is_about_ninja(const Match& match) { return match.word_after() == "ninja"; }
@@ -24,16 +25,16 @@ bool is_about_ninja(const Match& match) { return match.word_after() == "ninja"; 
 // The shell's report: "Killed" alone on a line after a compile, or before the compiler's command.
 bool ends_a_compile(const Match& match) {
   const auto line = match.line();
-  return (line == "Killed" || contains(line, "cicc") || contains(line, "ptxas") ||
-          contains(line, "nvcc")) &&
+  return (line == "Killed" || line.contains("cicc") || line.contains("ptxas") ||
+          line.contains("nvcc")) &&
          match.is_near({"FAILED:", "ninja:", "nvcc", "cicc", "ptxas"});
 }
 
 // Many a build script says that it lacks CUDA, and goes on without.
 bool is_fatal(const Match& match) {
   const std::string line = lower_case(match.line());
-  return contains(line, "error") || contains(line, "exception") ||
-         (!contains(line, "-- ") && match.is_near({"CMake Error", "Traceback"}));
+  return line.contains("error") || line.contains("exception") ||
+         (!line.contains("-- ") && match.is_near({"CMake Error", "Traceback"}));
 }
 
 bool is_torchs_standard_error(const Match& match) { return match.is_near({"ATen", "PyTorch"}); }
@@ -82,7 +83,7 @@ const std::vector<KnownError>& build_errors() {
        Code::kCudaMissing,
        "there is no nvcc at that path. CUDA_HOME must be one toolkit's folder, and not a list.",
        kGetToolkit,
-       [](const Match& match) { return contains(match.phrase, "nvcc") || is_about_nvcc(match); }},
+       [](const Match& match) { return match.phrase.contains("nvcc") || is_about_nvcc(match); }},
 
       {{"Cuda is not availab", "CUDA is required to build"},
        Code::kCudaMissing,
@@ -90,16 +91,15 @@ const std::vector<KnownError>& build_errors() {
        "without CUDA.",
        "`torchext doctor` tells which. `torchext install <the package>` supplies a toolkit.",
        [](const Match& match) {
-         return contains(match.line(), "Error") && match.is_near({"setup.py"});
+         return match.line().contains("Error") && match.is_near({"setup.py"});
        }},
       {{"unsupported operand type(s) for +: 'NoneType'", "not NoneType"},
        Code::kCudaMissing,
        "the build script uses CUDA_HOME, and torch found no toolkit.",
        kGetToolkit,
        [](const Match& match) {
-         return contains(
-             match.lead.substr(match.lead.size() - std::min<std::size_t>(match.lead.size(), 300)),
-             "nvcc");
+         return match.lead.substr(match.lead.size() - std::min<std::size_t>(match.lead.size(), 300))
+             .contains("nvcc");
        }},
 
       {{"mismatches the version that was used to compile",
@@ -108,7 +108,7 @@ const std::vector<KnownError>& build_errors() {
        Code::kCudaVersion,
        "the toolkit's CUDA version is not torch's.",
        kGetToolkit,
-       [](const Match& match) { return !contains(match.line(), "accepting this combination"); }},
+       [](const Match& match) { return !match.line().contains("accepting this combination"); }},
       {{"is only supported on CUDA", "nvcc fatal : Unknown option",
         "is not defined for option 'std'", "or higher is required to build",
         "PyTorch requires CUDA"},
@@ -116,9 +116,8 @@ const std::vector<KnownError>& build_errors() {
        "the nvcc that was found is older than this source or torch needs.",
        kGetToolkit,
        [](const Match& match) {
-         return contains(lower_case(match.line()), "cuda") || contains(match.line(), "'std'") ||
-                contains(match.line(), "generate-dependencies") ||
-                contains(match.line(), "threads");
+         return lower_case(match.line()).contains("cuda") || match.line().contains("'std'") ||
+                match.line().contains("generate-dependencies") || match.line().contains("threads");
        }},
 
       {{"Unsupported gpu architecture", "Unknown CUDA arch",
@@ -162,8 +161,8 @@ const std::vector<KnownError>& build_errors() {
        "this nvcc cannot parse the C++ compiler's standard headers.",
        other_host,
        [](const Match& match) {
-         return contains(match.line(), "error") &&
-                (is_in_standard_header(match) || contains(match.line(), "/usr/include/"));
+         return match.line().contains("error") &&
+                (is_in_standard_header(match) || match.line().contains("/usr/include/"));
        }},
       {{"expected template-name before"},
        Code::kHostCompiler,
@@ -227,7 +226,7 @@ const std::vector<KnownError>& build_errors() {
        "there is no C++ compiler.",
        "Install g++ (Debian: build-essential), or correct CC and CXX.",
        [](const Match& match) {
-         return is_about_compiler(match) && !contains(match.line(), "error: ");
+         return is_about_compiler(match) && !match.line().contains("error: ");
        }},
       {{"failed: No such file or directory"},
        Code::kBuildTools,
@@ -270,7 +269,7 @@ const std::vector<KnownError>& build_errors() {
        "a hidden symbol is not defined in this library. CUDA 13 hides __global__ templates, so one "
        "cannot be launched from another file than that which instantiates it.",
        "If it is a kernel, add -static-global-template-stub=false to nvcc's flags.",
-       [](const Match& match) { return contains(match.line(), "isn't defined"); }},
+       [](const Match& match) { return match.line().contains("isn't defined"); }},
       {{"Unresolved extern function"},
        Code::kUnderlinked,
        "device code calls a function of another file.",

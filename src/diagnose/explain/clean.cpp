@@ -32,7 +32,7 @@ constexpr auto kIsSpecial = [] {
 // The length of the colour or cursor code at the start of `text`, escaped or not; else 0.
 std::size_t terminal_code_length(std::string_view text) {
   for (const std::string_view start : {"\x1B[", "\\x1b[", "\\u001b[", "\\033["}) {
-    if (starts_with(text, start)) {
+    if (text.starts_with(start)) {
       return std::min(text.find_first_not_of("0123456789;?", start.size()), text.size() - 1) + 1;
     }
   }
@@ -48,7 +48,7 @@ std::size_t append_special(std::string& out, std::string_view text) {
     return length;
   }
   for (const auto& [from, to] : kReplacements) {
-    if (text.front() == from.front() && starts_with(text, from)) {
+    if (text.front() == from.front() && text.starts_with(from)) {
       out += to;
       return from.size();
     }
@@ -68,7 +68,7 @@ std::string unescaped(std::string_view raw) {
   out.reserve(raw.size());
   while (!raw.empty()) {
     const auto plain =
-        std::find_if(raw.begin(), raw.end(), [](unsigned char byte) { return kIsSpecial[byte]; }) -
+        std::ranges::find_if(raw, [](unsigned char byte) { return kIsSpecial[byte]; }) -
         raw.begin();
     out.append(raw.substr(0, plain));
     raw.remove_prefix(plain);
@@ -80,9 +80,9 @@ std::string unescaped(std::string_view raw) {
 // "[rank0" or "(Worker pid=7", but not "(required by", "[abi:cxx11" or a finding's "[gpu-arch".
 bool is_logger_tag(std::string_view tag) {
   if (tag.front() == '(') {
-    return contains(tag, "pid=");
+    return tag.contains("pid=");
   }
-  return !contains(tag, "abi") &&
+  return !tag.contains("abi") &&
          tag.find_first_not_of("[abcdefghijklmnopqrstuvwxyz-") != std::string_view::npos;
 }
 

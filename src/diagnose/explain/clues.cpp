@@ -14,7 +14,7 @@ constexpr std::size_t kMostRemembered = 100000;
 
 std::string binary_before(const Match& match) {
   std::string word = match.word_before();
-  return contains(word, ".so") || starts_with(word, "/") ? word : "";
+  return word.contains(".so") || word.starts_with("/") ? word : "";
 }
 
 // "<file>: undefined symbol: <name>, version <version>"; lld says "error: undefined symbol:
@@ -24,7 +24,7 @@ Clue undefined_symbol(const Match& match) {
     return {};
   }
   const bool is_linker =
-      match.word_before() == "error" && contains(after_last(match.lead, "\n"), "ld");
+      match.word_before() == "error" && after_last(match.lead, "\n").contains("ld");
   return {is_linker ? Kind::kSymbolAtLink : Kind::kSymbolAtLoad, match.symbol_after(),
           is_linker ? "" : binary_before(match)};
 }
@@ -32,7 +32,7 @@ Clue undefined_symbol(const Match& match) {
 Clue undefined_reference(const Match& match) {
   const auto text = match.rest.substr(0, 4);
   // DeepSpeed links a test program with cuFile, to see whether it can, and goes on.
-  return contains(match.line(), "libcufile.so") ||
+  return match.line().contains("libcufile.so") ||
                  text.find_first_of("`'\"") == std::string_view::npos
              ? Clue{}
              : Clue{Kind::kSymbolAtLink, match.symbol_after()};
@@ -40,7 +40,7 @@ Clue undefined_reference(const Match& match) {
 
 Clue missing_library(const Match& match) {
   const std::string name = match.word_before();
-  return {Kind::kLibrary, contains(name, ".so") ? name : ""};
+  return {Kind::kLibrary, name.contains(".so") ? name : ""};
 }
 
 // "<provider>: version `<version>' not found (required by <file>)"
@@ -57,14 +57,14 @@ Clue symbol_of_other_version(const Match& match) {
 
 Clue operator_after(const Match& match) {
   const std::string name = match.word_after();
-  return {Kind::kOperator, contains(name, "::") ? name : ""};
+  return {Kind::kOperator, name.contains("::") ? name : ""};
 }
 
 // "operator <name> does not exist"
 Clue operator_before(const Match& match) {
   const auto lead =
       match.lead.substr(match.lead.size() - std::min<std::size_t>(match.lead.size(), 200));
-  return contains(lead, "::") && contains(lead, "operator") && contains(match.word_before(), "::")
+  return lead.contains("::") && lead.contains("operator") && match.word_before().contains("::")
              ? Clue{Kind::kOperator, match.word_before()}
              : Clue{};
 }
@@ -88,23 +88,23 @@ std::optional<Finding> own_finding(Code code, const Match& match) {
   const auto lines =
       split(match.rest.substr(std::min<std::size_t>(1, match.rest.size()), 2000), "\n");
   // CMake's status lines only foretell an error that may never come.
-  if (!starts_with(match.rest, ":") || lines.empty() || contains(start, "TorchExtension: ")) {
+  if (!match.rest.starts_with(":") || lines.empty() || start.contains("TorchExtension: ")) {
     return std::nullopt;
   }
-  Finding finding{code, std::string(lines[0].substr(starts_with(lines[0], " ") ? 1 : 0)),
+  Finding finding{code, std::string(lines[0].substr(lines[0].starts_with(" ") ? 1 : 0)),
                   "See docs/errors.md."};
-  finding.file = ends_with(match.lead, " ") ? match.word_before() : "";
+  finding.file = match.lead.ends_with(" ") ? match.word_before() : "";
   for (std::size_t index = 1; index < std::min<std::size_t>(lines.size(), 10); ++index) {
     if (shared::search(std::string(lines[index]), "^[[:upper:]][[:lower:]]*:? ")) {
       finding.fix = lines[index];
       break;
     }
   }
-  const bool is_allowed = any_of(lines, [&](std::string_view line) {
-    return starts_with(line, "Going on, because") && contains(line, name_of(code));
+  const bool is_allowed = std::ranges::any_of(lines, [&](std::string_view line) {
+    return line.starts_with("Going on, because") && line.contains(name_of(code));
   });
-  finding.severity = is_allowed || contains(lower_case(start), "warning: ") ? Severity::kWarning
-                                                                            : Severity::kError;
+  finding.severity =
+      is_allowed || lower_case(start).contains("warning: ") ? Severity::kWarning : Severity::kError;
   return finding;
 }
 
@@ -189,7 +189,7 @@ void LogReader::add(Clue clue, const Match& match) {
   if (!clue.name.empty() && known_.emplace(clue.kind, clue.name, clue.file).second) {
     const auto traceback = after_last(match.lead, "Traceback");
     clue.is_in_import_of_torch =
-        contains(traceback, "from torch._C import") || contains(traceback, "_load_global_deps");
+        traceback.contains("from torch._C import") || traceback.contains("_load_global_deps");
     clues_.push_back(std::move(clue));
   }
 }

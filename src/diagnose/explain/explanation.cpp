@@ -65,7 +65,7 @@ Finding missing_symbol(const Clue& clue, const std::optional<NearMatch>& near,
 // A fault of torch's own libraries or NVIDIA's, which no rebuild of an extension mends.
 std::optional<Finding> cause_inside_torch(const Clue& clue) {
   const std::string file = name_of(clue.file);
-  const bool is_nvidias = contains(clue.file, "/nvidia/") ||
+  const bool is_nvidias = clue.file.contains("/nvidia/") ||
                           starts_with_any(file, {"libcublas", "libcudnn", "libcusparse",
                                                  "libcusolver", "libnccl", "libmkl_"});
   const bool only_torch_needs_it =
@@ -96,7 +96,7 @@ std::optional<Finding> cause_inside_torch(const Clue& clue) {
         "Take any other libtorch out of LD_LIBRARY_PATH. If there is none, reinstall torch.",
         {evidence}};
   }
-  if (starts_with(clue.name, "iJIT_")) {
+  if (clue.name.starts_with("iJIT_")) {
     return Finding{Code::kTorchBroken,
                    "this conda build of torch needs a symbol that MKL 2024.1 dropped.",
                    "conda install \"mkl<2024.1\"",
@@ -127,13 +127,13 @@ Finding cause_of(const Clue& clue, const std::optional<NearMatch>& near, const T
                 "Import torch first.",
                 {"torch loads " + loaded->path}};
       }
-      if (contains(clue.name, "/torch_extensions/")) {
+      if (clue.name.contains("/torch_extensions/")) {
         return {Code::kNotBuilt,
                 "the JIT build of " + clue.name + " failed earlier, or in another process.",
                 "Look for the first error, above this one. To see it again, delete that folder, "
                 "and run one process."};
       }
-      if (contains(clue.name, "/")) {
+      if (clue.name.contains("/")) {
         return {Code::kMissingLibrary, clue.name + " does not exist.",
                 "Build or install it, or correct the path."};
       }
@@ -159,14 +159,14 @@ Findings look_at_files(const std::vector<Clue>& clues, const Target& target) {
         library->elf.machine() == target.process.machine()) {
       survey.add_file(clue.file);
     } else if (clue.kind == Clue::Kind::kOperator && target.python && seen.insert(package).second &&
-               !package.empty() && all_of(package, is_identifier_letter)) {
+               !package.empty() && std::ranges::all_of(package, is_identifier_letter)) {
       for (const auto& site : target.python->import_path) {
         survey.add_folder(concat({site, "/", package}));
       }
     }
   }
   Findings findings = survey.findings();
-  remove_where(findings, std::not_fn(is_error));
+  std::erase_if(findings, std::not_fn(is_error));
   return findings;
 }
 

@@ -10,7 +10,7 @@ namespace {
 bool is_absurd_size(const Match& match) {
   constexpr unsigned kMostGibibytes = 10000;
   const auto words = split(match.rest.substr(0, 40), " \n");
-  return words.size() > 1 && (words[0] == "more" || (starts_with(words[1], "GiB") &&
+  return words.size() > 1 && (words[0] == "more" || (words[1].starts_with("GiB") &&
                                                      release_of(words[0]).first > kMostGibibytes));
 }
 
@@ -20,11 +20,11 @@ bool shows_unbound_torch_class(const Match& match) {
   const std::string signatures =
       replace_all(replace_all(before(match.rest.substr(0, 1000), "Invoked with"), "at::Tensor", ""),
                   "torch::Tensor", "");
-  return contains(signatures, "c10d::") || contains(signatures, "c10::") ||
-         contains(signatures, "torch::") || contains(signatures, " at::");
+  return signatures.contains("c10d::") || signatures.contains("c10::") ||
+         signatures.contains("torch::") || signatures.contains(" at::");
 }
 
-bool names_library(const Match& match) { return contains(match.word_before(), ".so"); }
+bool names_library(const Match& match) { return match.word_before().contains(".so"); }
 
 }  // namespace
 
@@ -99,7 +99,7 @@ const std::vector<KnownError>& load_errors() {
        Code::kTorchBroken,
        "one of NVIDIA's wheels that torch needs is not installed.",
        "Reinstall torch with its dependencies.",
-       [](const Match& match) { return contains(match.line(), ".so."); }},
+       [](const Match& match) { return match.line().contains(".so."); }},
       {{"Failed to load PyTorch C extensions"},
        Code::kTorchBroken,
        "Python finds torch's sources, and not its compiled module.",

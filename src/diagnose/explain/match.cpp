@@ -17,14 +17,13 @@ std::string_view skip(std::string_view text, std::string_view letters) {
 }
 
 std::string_view identifier_at(std::string_view text) {
-  return text.substr(
-      0, std::find_if_not(text.begin(), text.end(), is_identifier_letter) - text.begin());
+  return text.substr(0, std::ranges::find_if_not(text, is_identifier_letter) - text.begin());
 }
 
 // Whether `piece`, at the start of `line`, is the rest of a name that `so_far` began.
 bool continues(const std::string& so_far, std::string_view piece, std::string_view line) {
   const bool is_alone = skip(line.substr(piece.size()), "'\"`.,)").empty();
-  if (!starts_with(so_far, "_Z")) {
+  if (!so_far.starts_with("_Z")) {
     return is_alone && piece != "FAILED" && piece != "Aborted";
   }
   // Ordinary words, such as "see", can pass for parameter types.
@@ -36,7 +35,7 @@ std::string wrapped_identifier(std::string_view text, std::size_t column) {
   std::string name(identifier_at(text));
   text.remove_prefix(name.size());
   column += name.size();
-  while (starts_with(text, "\n") && column >= kNarrowestWrap) {
+  while (text.starts_with("\n") && column >= kNarrowestWrap) {
     const auto line = before(text.substr(1), "\n");
     const auto piece = identifier_at(line);
     // A full line is cut again, so the name cannot be judged yet.
@@ -57,16 +56,16 @@ std::string demangled_symbol(std::string_view text) {
   int depth = 0;
   for (std::size_t index = 0; index < text.size(); ++index) {
     const char letter = text[index];
-    if (contains("'\"`", {&letter, 1}) || (letter == '\n' && depth <= 0)) {
+    if (std::string_view("'\"`").contains({&letter, 1}) || (letter == '\n' && depth <= 0)) {
       break;
     }
     if (letter != '\n') {
       name += letter;
-    } else if (ends_with(name, ",") || starts_with(text.substr(index + 1), "const")) {
+    } else if (name.ends_with(",") || text.substr(index + 1).starts_with("const")) {
       name += ' ';  // Any other break is as likely inside a word.
     }
     depth += letter == '(' || letter == '<' ? 1 : letter == ')' || letter == '>' ? -1 : 0;
-    if (letter == ')' && depth <= 0 && !ends_with(name, "operator()")) {
+    if (letter == ')' && depth <= 0 && !name.ends_with("operator()")) {
       return name +
              (starts_with_any(text.substr(index + 1), {" const", "\nconst"}) ? " const" : "");
     }
@@ -85,8 +84,8 @@ std::string Match::line() const {
 }
 
 bool Match::is_near(std::initializer_list<std::string_view> texts) const {
-  return any_of(texts, [this](std::string_view text) {
-    return contains(lead, text) || contains(rest.substr(0, 1024), text);
+  return std::ranges::any_of(texts, [this](std::string_view text) {
+    return lead.contains(text) || rest.substr(0, 1024).contains(text);
   });
 }
 
@@ -103,7 +102,7 @@ std::string Match::symbol_after() const {
       concat({after_last(lead, "\n"), phrase, rest.substr(0, rest.size() - text.size())});
   const std::string name = wrapped_identifier(text, after_last(ahead, "\n").size());
   // Markdown takes a leading underscore for emphasis.
-  return starts_with(name, "ZN") ? "_" + name : name;
+  return name.starts_with("ZN") ? "_" + name : name;
 }
 
 std::string Match::word_after() const {
@@ -116,15 +115,15 @@ std::string Match::word_before() const {
   const auto text = lead.substr(0, lead.find_last_not_of(kAround) + 1);
   const auto word = text.substr(text.find_last_of(" \n`'\"(") + 1);
   const auto line = after_last(text, "\n");
-  if (const auto field = after_last(line, ": "); starts_with(field, "/")) {
+  if (const auto field = after_last(line, ": "); field.starts_with("/")) {
     return std::string(field);
   }
-  const bool is_whole = word.size() < line.size() || starts_with(word, "/") ||
-                        (starts_with(word, "lib") && contains(word, ".so")) ||
+  const bool is_whole = word.size() < line.size() || word.starts_with("/") ||
+                        (word.starts_with("lib") && word.contains(".so")) ||
                         word.size() == text.size();
   const auto earlier = text.substr(0, text.size() - word.size() - (is_whole ? 0 : 1));
-  if (is_whole || after_last(earlier, "\n").size() < kNarrowestWrap || ends_with(earlier, ":") ||
-      ends_with(earlier, "`")) {
+  if (is_whole || after_last(earlier, "\n").size() < kNarrowestWrap || earlier.ends_with(":") ||
+      earlier.ends_with("`")) {
     return std::string(word);
   }
   return Match{earlier, {}, {}}.word_before().append(word);

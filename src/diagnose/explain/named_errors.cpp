@@ -34,7 +34,7 @@ bool is_cuda_header(std::string_view name) {
 }
 
 Cause missing_header(const std::string& name) {
-  if (Cause cause = old_source(name); cause && contains(name, "/")) {
+  if (Cause cause = old_source(name); cause && name.contains("/")) {
     return cause;
   }
   if (starts_with_any(name, {"torch/extension.h", "torch/torch.h", "torch/all.h", "ATen/ATen.h",
@@ -45,7 +45,7 @@ Cause missing_header(const std::string& name) {
                               "use CppExtension or CUDAExtension", "list it in sources") +
                        "."};
   }
-  if (is_cuda_header(name) || ends_with(name, "cuda_cmake_macros.h")) {
+  if (is_cuda_header(name) || name.ends_with("cuda_cmake_macros.h")) {
     return Finding{
         Code::kCudaMissing,
         "CUDA's header " + name +
@@ -62,7 +62,7 @@ Cause missing_header(const std::string& name) {
             ": the source is written for a later torch, or for an earlier one (old-source).",
         "Use the version of the package that was released for this torch."};
   }
-  if (name == "Python.h" || ends_with(name, "pyconfig.h")) {
+  if (name == "Python.h" || name.ends_with("pyconfig.h")) {
     return Finding{Code::kBuildTools, "Python's headers are not installed.",
                    "Install them for this version of Python (Debian: python3-dev)."};
   }
@@ -82,12 +82,12 @@ Cause missing_header(const std::string& name) {
 Cause fatal_error(const Match& match) {
   const std::string line = match.line();
   const std::string name = match.word_after();
-  const bool is_absent = contains(line, name + ": ") || contains(line, "file not found");
+  const bool is_absent = line.contains(name + ": ") || line.contains("file not found");
   // The driver says the same of a source file, or of an output folder.
   const bool is_header =
-      contains(name_of(name), ".")
-          ? !has_item(Words{"c", "cc", "cpp", "cu", "o", "d"}, after_last(name, "."))
-          : contains(name, "/");
+      name_of(name).contains(".")
+          ? !std::ranges::contains(Words{"c", "cc", "cpp", "cu", "o", "d"}, after_last(name, "."))
+          : name.contains("/");
   return is_absent && is_header ? missing_header(name) : std::nullopt;
 }
 
@@ -95,7 +95,7 @@ Cause fatal_error(const Match& match) {
 Cause missing_link_library(const Match& match) {
   const std::string name =
       match.word_after().substr(std::min<std::size_t>(2, match.word_after().size()));
-  if (!starts_with(match.word_after(), "-l")) {
+  if (!match.word_after().starts_with("-l")) {
     return std::nullopt;
   }
   if (name == "cuda" || name == "nvidia-ml") {
@@ -126,11 +126,13 @@ Cause missing_link_library(const Match& match) {
 // The names that packages give their compiled parts.
 bool is_compiled_module(std::string_view module) {
   const std::string name = lower_case(after_last(module, "."));
-  return has_item(Words{"_c", "_ext", "_backend", "amp_c", "_cuda", "libtorchaudio"}, name) ||
-         starts_with(name, "_c_") ||
-         any_of(Words{"_cuda", "_ext", "_cpp", "_c", "_cpu", "_kernels", "_plugin", "_gpu", "_lib"},
-                [&name](const std::string& end) { return ends_with(name, end); }) ||
-         contains(name, "_cuda_");
+  return std::ranges::contains(Words{"_c", "_ext", "_backend", "amp_c", "_cuda", "libtorchaudio"},
+                               name) ||
+         name.starts_with("_c_") ||
+         std::ranges::any_of(
+             Words{"_cuda", "_ext", "_cpp", "_c", "_cpu", "_kernels", "_plugin", "_gpu", "_lib"},
+             [&name](const std::string& end) { return name.ends_with(end); }) ||
+         name.contains("_cuda_");
 }
 
 Finding not_built(const std::string& module) {
@@ -138,7 +140,7 @@ Finding not_built(const std::string& module) {
           "the compiled module " + module +
               " is not there: its build was skipped or failed, or a checkout in the working folder "
               "hides the installed package." +
-              (contains(module, ".") ? "" : " Or its package is not installed."),
+              (module.contains(".") ? "" : " Or its package is not installed."),
           concat({"Leave the checkout's folder, if you are in it. ", kBuildAgain})};
 }
 
@@ -161,12 +163,13 @@ Cause missing_module(const Match& match) {
                    "torch's own compiled module is missing, or is for another Python.",
                    "Leave any checkout of torch, and reinstall torch with this Python."};
   }
-  if (starts_with(name, "torch.") || name == "pkg_resources") {
+  if (name.starts_with("torch.") || name == "pkg_resources") {
     return std::nullopt;
   }
-  if (is_building && has_item(Words{"packaging", "setuptools", "wheel", "numpy", "psutil", "ninja",
-                                    "Cython", "pybind11", "cmake", "distutils", "setuptools_scm"},
-                              name)) {
+  if (is_building &&
+      std::ranges::contains(Words{"packaging", "setuptools", "wheel", "numpy", "psutil", "ninja",
+                                  "Cython", "pybind11", "cmake", "distutils", "setuptools_scm"},
+                            name)) {
     return Finding{
         Code::kBuildTools, "the build imports " + name + ", which it does not see.",
         "Install that and pass --no-build-isolation, or use `torchext install <the package>`."};
@@ -176,14 +179,13 @@ Cause missing_module(const Match& match) {
 
 Cause missing_name(const Match& match) {
   const std::string name = match.word_after();
-  return is_compiled_module(name) && !contains(match.line(), "from 'torch'")
-             ? Cause(not_built(name))
-             : std::nullopt;
+  return is_compiled_module(name) && !match.line().contains("from 'torch'") ? Cause(not_built(name))
+                                                                            : std::nullopt;
 }
 
 // The import of that module failed earlier, and the package went on.
 Cause undefined_module(const Match& match) {
-  return contains(match.line(), "NameError") && is_compiled_module(match.word_before())
+  return match.line().contains("NameError") && is_compiled_module(match.word_before())
              ? Cause(not_built(match.word_before()))
              : std::nullopt;
 }
@@ -203,10 +205,10 @@ Cause old_name_after(const Match& match) { return old_source(match.word_after())
 
 // nvcc: namespace "<scope>" has no member "<name>". GCC: '<name>' is not a member of '<scope>'.
 Cause old_member(const Match& match) {
-  const bool is_gccs = contains(match.phrase, "not");
+  const bool is_gccs = match.phrase.contains("not");
   const std::string scope = is_gccs ? match.word_after() : match.word_before();
   const Match after_named{match.lead, match.phrase,
-                          match.rest.substr(starts_with(match.rest, " named") ? 6 : 0)};
+                          match.rest.substr(match.rest.starts_with(" named") ? 6 : 0)};
   const std::string name =
       scope + "::" + (is_gccs ? match.word_before() : after_named.word_after());
   if (Cause cause = old_source(name);

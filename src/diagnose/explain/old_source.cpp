@@ -42,8 +42,8 @@ constexpr Replacement kNoLongerIncluded[] = {
 template <std::size_t kSize>
 std::string_view fix_for(std::string_view name, const Replacement (&table)[kSize]) {
   for (const auto& [names, fix] : table) {
-    if (any_of(split(names, " "), [name](std::string_view known) {
-          return ends_with(known, "*") ? starts_with(name, before(known, "*")) : name == known;
+    if (std::ranges::any_of(split(names, " "), [name](std::string_view known) {
+          return known.ends_with("*") ? name.starts_with(before(known, "*")) : name == known;
         })) {
       return fix;
     }

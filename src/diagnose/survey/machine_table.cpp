@@ -11,7 +11,7 @@ std::string answer_of(const Words& command, std::size_t most_lines) {
   const ChildResult child = run_child(command);
   Words lines;
   for (const auto line : split(child.status == 0 ? Bytes(child.output) : Bytes(), "\n")) {
-    if (lines.size() < most_lines && !has_item(lines, line)) {
+    if (lines.size() < most_lines && !std::ranges::contains(lines, line)) {
       lines.emplace_back(line);
     }
   }
@@ -27,9 +27,8 @@ MachineTable describe_machine(const Target& target) {
   try {
     toolkit = find_toolkit(torch, target.python);
     const auto lines = split(toolkit.problem, "\n");
-    const auto fix = std::find_if(lines.begin(), lines.end(), [](std::string_view line) {
-      return contains(line, "torchext toolkit");
-    });
+    const auto fix = std::ranges::find_if(
+        lines, [](std::string_view line) { return line.contains("torchext toolkit"); });
     builds =
         torch.cuda.empty() ? "no: this torch is built without CUDA"
         : toolkit.nvcc.empty()

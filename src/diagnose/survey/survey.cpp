@@ -12,16 +12,16 @@ namespace {
 
 bool has_library_name(std::string_view path) {
   const auto name = after_last(path, "/");
-  return contains(name, ".so") &&
+  return name.contains(".so") &&
          after_last(name, ".so").find_first_not_of(".0123456789") == std::string_view::npos;
 }
 
 // Wheels ship one build for each torch, Python or FFmpeg, under names that differ in numbers.
 std::string family_of(const Library& library, const Package& package) {
   std::string family = library.path;
-  if (package.distribution || contains(name_of(family), ".cpython-")) {
+  if (package.distribution || name_of(family).contains(".cpython-")) {
     std::string own_part = family.substr(std::min(package.folder.size(), family.size()));
-    remove_where(own_part, [](char letter) { return is_digit(letter) || letter == '.'; });
+    std::erase_if(own_part, [](char letter) { return is_digit(letter) || letter == '.'; });
     family = family.substr(0, package.folder.size()) + own_part;
   }
   return family;
@@ -79,7 +79,7 @@ bool Survey::add_found(const std::string& path, Severity if_damaged) {
 
 bool Survey::add_if_loader(const std::string& path) {
   const std::string text = read_text(path, std::size_t{16} << 10U);
-  if (!starts_with(text, TORCHEXT_LOADER_MARK)) {
+  if (!text.starts_with(TORCHEXT_LOADER_MARK)) {
     return false;
   }
   const auto libraries =
@@ -104,7 +104,7 @@ bool Survey::add_folder(const std::string& folder) {
   for (const auto& path : files_below(absolute_path(folder),
                                       {target_.torch.root, "__pycache__", "CMakeFiles", ".git"})) {
     holds_any |= has_library_name(path) ? add_found(path, Severity::kError)
-                                        : ends_with(path, ".py") && add_if_loader(path);
+                                        : path.ends_with(".py") && add_if_loader(path);
   }
   return holds_any;
 }
@@ -119,7 +119,7 @@ void Survey::add_environment() {
     }
     for (const auto& path : matching_paths(site, "*")) {
       // An editable install puts a source tree on the path, whose build folders are not imported.
-      const bool is_package = ends_with(site, "-packages") || is_file(path + "/__init__.py");
+      const bool is_package = site.ends_with("-packages") || is_file(path + "/__init__.py");
       const auto below = is_package && is_folder(path) && !is_file(path + "/lib/libc10.so")
                              ? files_below(path, {"__pycache__", "include"})
                              : std::vector{path};
@@ -148,8 +148,8 @@ Findings Survey::findings() const {
   for (const auto& entry : entries_) {
     const std::string family = family_of(*entry.library, entry.package);
     if (!entry.was_named &&
-        ((has_error(entry.findings) && working_families.count(family) != 0) ||
-         (has_code(entry.findings, Code::kTorchVersion) && fitting_families.count(family) != 0))) {
+        ((has_error(entry.findings) && working_families.contains(family)) ||
+         (has_code(entry.findings, Code::kTorchVersion) && fitting_families.contains(family)))) {
       continue;
     }
     // The alternatives of a family would all repeat the same warnings.
@@ -158,7 +158,7 @@ Findings Survey::findings() const {
       continue;
     }
     const bool is_optional = !entry.was_named && !entry.has_fingerprint &&
-                             working_packages.count(entry.package.folder) != 0;
+                             working_packages.contains(entry.package.folder);
     for (Finding finding : entry.findings) {
       if (is_optional && finding.severity == Severity::kErrorIfNeeded) {
         finding.severity = Severity::kWarning;

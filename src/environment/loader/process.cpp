@@ -74,7 +74,7 @@ const Library* Process::search(std::string_view name, int wanted_by) const {
     for (const auto& folder : folders) {
       append(paths, hwcaps_candidates(folder, name));
       paths.push_back(concat({folder, "/", name}));
-      if (!overlay_.empty() && starts_with(folder, overlay_)) {
+      if (!overlay_.empty() && folder.starts_with(overlay_)) {
         // The package's own folder is not there yet, so a ".." below it is resolved as text.
         const std::string below = paths.back().substr(overlay_.size());
         for (const auto& destination : overlay_destinations_) {
@@ -84,7 +84,7 @@ const Library* Process::search(std::string_view name, int wanted_by) const {
     }
   };
   const Library& library = *entries_[wanted_by].library;
-  if (contains(name, "/")) {
+  if (name.contains("/")) {
     paths.push_back(expand_origin(name, library.path));
   } else {
     // An RPATH serves everything that is loaded below its owner, unless a RUNPATH intervenes.
@@ -125,7 +125,7 @@ const Library* Process::search_fallbacks(std::string_view name) const {
 void Process::find_needs(int entry, LoadResult& result) {
   const Library* library = entries_[entry].library;
   for (const auto name : library->dynamic.needed) {
-    if (by_name_.count(name) == 0) {
+    if (!by_name_.contains(name)) {
       const Library* found = search(name, entry);
       if (found == nullptr) {
         found = search_fallbacks(name);
@@ -153,13 +153,13 @@ LoadResult Process::load(const Library& library, Visibility visibility) {
       find_needs(entry, result);
     }
     for (const int needed : entries_[entry].needs) {
-      if (!has_item(order, needed)) {
+      if (!std::ranges::contains(order, needed)) {
         order.push_back(needed);
       }
     }
   }
   for (const Library* member : result.scope) {
-    if (visibility == Visibility::kGlobal && !has_item(global_, member)) {
+    if (visibility == Visibility::kGlobal && !std::ranges::contains(global_, member)) {
       global_.push_back(member);
     }
   }
@@ -171,7 +171,7 @@ void Process::check_versions(const Library& library, LoadResult& result) const {
     const Library* provider = loaded(need.library);
     // A library with no versions at all earns only a warning from the dynamic loader.
     if (provider != nullptr && !provider->symbols.defined_versions().empty() &&
-        !has_item(provider->symbols.defined_versions(), need.version)) {
+        !std::ranges::contains(provider->symbols.defined_versions(), need.version)) {
       result.missing_versions.push_back({need.version, &library, provider});
     }
   }

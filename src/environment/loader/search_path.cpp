@@ -53,7 +53,7 @@ std::string loader_setting(std::string_view name) {
                                        : run_child({loader.dli_fname, "--list-diagnostics"}).output;
   }();
   const std::string label = concat({"\n", name, "="});
-  return contains("\n" + settings, label)
+  return ("\n" + settings).contains(label)
              ? replace_all(before(after_last("\n" + settings, label), "\n"), "\"", "")
              : "";
 }
@@ -80,7 +80,7 @@ Words hwcaps_candidates(const std::string& folder, std::string_view name) {
 
 std::string expand_origin(std::string_view text, const std::string& owner) {
   std::string path(text);
-  if (contains(text, "LIB") || contains(text, "PLATFORM")) {
+  if (text.contains("LIB") || text.contains("PLATFORM")) {
     const std::string lib = loader_setting("dl_dst_lib");
     const std::string platform = loader_setting("dl_platform");
     path = with_token(path, "LIB", lib.empty() ? "lib64" : lib);
