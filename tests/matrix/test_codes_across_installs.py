@@ -7,7 +7,7 @@ import pytest
 from support import ENVS, NVCC, SOURCES, codes, doctor, run, write
 from support.binaries import calling
 from support.launch_guard import check_with_failing_runtime
-from support.project import Project
+from support.project import WITH_RUNPATH, Project
 
 KERNEL = "torch_add_extension(e SOURCES kernel.cu CUDA_ARCHITECTURES 9.0)\n"
 
@@ -17,7 +17,7 @@ def python(install):
 
 
 def project_for(install, folder, *options):
-    return Project(folder, f"-DPython_EXECUTABLE={python(install)}", *options)
+    return Project(folder, f"-DPython_EXECUTABLE={python(install)}", *options, env=WITH_RUNPATH)
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ GCC_15 = next(ENVS.glob("gcc-15/bin/*-linux-gnu-g++"), None)
         ("pip-2.5", [f"-DCMAKE_CUDA_COMPILER={NVCC}"], "cuda-version"),
         (
             "pip-2.5",
-            [f"-DCUDAToolkit_ROOT={ENVS}/cuda-12", f"-DCMAKE_CXX_COMPILER={GCC_15}"],
+            [f"-DCUDAToolkit_ROOT={ENVS}/cuda-12", f"-DCMAKE_CUDA_HOST_COMPILER={GCC_15}"],
             "host-compiler",
         ),
         ("pip-2.11", ["-DCMAKE_CXX_FLAGS=-D_GLIBCXX_USE_CXX11_ABI=0"], "cxx11-abi"),

@@ -49,7 +49,8 @@ class Loaded {
 
   const link_map* object() const {
     link_map* object = nullptr;
-    return handle_ != nullptr && dlinfo(handle_, RTLD_DI_LINKMAP, &object) == 0 ? object : nullptr;
+    void* result = static_cast<void*>(&object);
+    return handle_ != nullptr && dlinfo(handle_, RTLD_DI_LINKMAP, result) == 0 ? object : nullptr;
   }
 
  private:

@@ -37,6 +37,7 @@ std::vector<std::string> default_folders() {
   dlinfo(self, RTLD_DI_SERINFO, buffer.data());
   const Dl_serpath* entries = buffer.front().dls_serpath;
   std::vector<std::string> folders;
+  folders.reserve(size.dls_cnt);
   for (unsigned index = 0; index < size.dls_cnt; ++index) {
     folders.emplace_back(entries[index].dls_name);
   }
@@ -47,8 +48,8 @@ std::vector<std::string> default_folders() {
 std::string loader_setting(std::string_view name) {
   static const std::string settings = [] {
     Dl_info loader{};
-    dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)),
-           &loader);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader);
     return loader.dli_fname == nullptr ? ""
                                        : run_child({loader.dli_fname, "--list-diagnostics"}).output;
   }();
@@ -85,9 +86,8 @@ std::string expand_origin(std::string_view text, const std::string& owner) {
     const std::string platform = loader_setting("dl_platform");
     path = with_token(path, "LIB", lib.empty() ? "lib64" : lib);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    path = with_token(path, "PLATFORM",
-                      platform.empty() ? reinterpret_cast<const char*>(getauxval(AT_PLATFORM))
-                                       : platform.c_str());
+    const char* from_kernel = reinterpret_cast<const char*>(getauxval(AT_PLATFORM));
+    path = with_token(path, "PLATFORM", platform.empty() ? from_kernel : platform.c_str());
   }
   return with_token(path, "ORIGIN", folder_of(owner));
 }
