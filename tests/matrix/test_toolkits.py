@@ -39,7 +39,11 @@ def test_nvidias_wheels_beside_torch_are_found_and_build(stand_in, project_on):
 
 def test_the_tool_builds_with_the_oldest_gcc_that_it_names(tmp_path):
     (compiler,) = ENVS.glob("gcc-13/bin/*-linux-gnu-g++")
-    options = [f"-DCMAKE_CXX_COMPILER={compiler}", "-DCMAKE_CXX_FLAGS=--sysroot=/"]
+    # As under pip, since this compiler has a C library of its own and cannot use /usr/include.
+    (tmp_path / "json").mkdir()
+    (tmp_path / "json/nlohmann").symlink_to("/usr/include/nlohmann")
+    options = [f"-DCMAKE_CXX_COMPILER={compiler}", "-DSKBUILD=2", f"-Djson_headers={tmp_path}/json"]
+    options.append("-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON")
     run("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", *options)
     run("cmake", "--build", tmp_path)
     assert "doctor" in run(tmp_path / "torchext", "--help")
