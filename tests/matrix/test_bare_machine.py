@@ -1,5 +1,6 @@
 """A machine that has only torch: the system's toolkit is hidden, and toolkits come from real indexes."""
 
+import functools
 import re
 import subprocess
 from pathlib import Path
@@ -29,6 +30,8 @@ SDISTS = {
     "torch-cluster==1.6.3": True,
     "torch-scatter==2.1.2": True,
 }
+# Their Python code calls torch.jit.script, which torch 2.16 lacks.
+USE_TORCHSCRIPT = ["torch-spline-conv==1.2.2"]
 
 pytestmark = pytest.mark.skipif(
     subprocess.run(["sh", "-c", "unshare --mount true"], capture_output=True).returncode != 0,
@@ -138,12 +141,15 @@ def test_after_an_upgrade_of_torch_the_command_that_doctor_prints_mends_a_packag
 
 
 @pytest.fixture(scope="module")
-def shared_machine(tmp_path_factory, package_wheel):
-    return Machine(tmp_path_factory.mktemp("machine"), "pip-newest", package_wheel)
+def machine_with(tmp_path_factory, package_wheel):
+    return functools.cache(
+        lambda torch: Machine(tmp_path_factory.mktemp("machine"), torch, package_wheel)
+    )
 
 
 @pytest.mark.parametrize("requirement", SDISTS)
-def test_install_of_a_real_sdist(shared_machine, requirement):
+def test_install_of_a_real_sdist(machine_with, requirement):
+    shared_machine = machine_with("pip-2.11" if requirement in USE_TORCHSCRIPT else "pip-newest")
     before = shared_machine.libraries()
     shared_machine.shell("torchext", "install", requirement, **ONE_GPU)
     built = [fingerprint(path) for path in shared_machine.libraries() - before]

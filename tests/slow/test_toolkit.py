@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import NVCC, needs_nvcc, nvcc_release, run, write
+from support import NVCC, TORCHEXT, needs_nvcc, nvcc_release, run, write
 from support.toolkits import compiler_too_new, nvcc_claiming
 
 pytestmark = needs_nvcc
@@ -92,6 +92,13 @@ def test_a_default_compiler_out_of_range_gives_way_to_an_installed_one(cuda_proj
     cuda_project.env = {"CXX": compiler, "TORCH_CUDA_ARCH_LIST": "8.0"}
     assert f"does not work with {compiler}: its" in cuda_project.write(KERNEL + program).configure()
     cuda_project.build()
+
+
+@pytest.mark.parametrize("interface", ["cmake", "setup.py"])
+def test_the_toolkit_command_finds_a_host_compiler_for_each_interface(cuda_torch, interface):
+    env = {"TORCHEXT_INTERFACE": interface, "CUDAHOSTCXX": ""}
+    folder = run(TORCHEXT, "toolkit", "--python", cuda_torch.python, env=env).strip()
+    assert Path(folder, "bin/nvcc").exists()
 
 
 def test_a_host_compiler_out_of_range_can_be_allowed(cuda_project, tmp_path):

@@ -29,7 +29,7 @@
 // NVIDIA's wheels that make a compiler for CUDA 13 and later, and conda-forge's packages for CUDA 12.
 // torch brings the other libraries that its headers include.
 #define TORCHEXT_TOOLKIT_WHEELS "cuda-toolkit[nvcc,nvvm,crt,cccl,cudart,curand,profiler]"
-#define TORCHEXT_TOOLKIT_CONDA_PACKAGES "cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-driver-dev"
+#define TORCHEXT_TOOLKIT_CONDA_PACKAGES "cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-driver-dev libcurand-dev cuda-profiler-api"
 
 // A loader starts with the mark. The rest of the line that starts with LOADER_LIBRARIES is a JSON
 // list of the libraries that it chooses among, relative to its folder.
