@@ -46,4 +46,6 @@ cmake -S tests/lint -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPI
   "-DCMAKE_CXX_FLAGS=--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")" \
   "-DTorchExtension_DIR=$root/cmake" "-DPython_EXECUTABLE=$torch_python" -DTORCH_EXTENSION_CUDA=OFF \
   "-DCUDA_HEADERS=${cuda_headers[0]}"
-each '*.cpp' -- -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint
+# The analyser's default depth doubles the time.
+each '*.cpp' -- -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint \
+  --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=40000}

@@ -74,6 +74,7 @@ def test_add_subdirectory_builds_the_tool_without_the_users_flags(torch, tmp_pat
     assert sorted(path.name for path in (tmp_path / "prefix").iterdir()) == ["e.py", "libe.so"]
 
 
+@pytest.mark.wide
 @pytest.mark.parametrize(
     "find",
     [FETCH.format("") + FIND, FETCH.format(""), FETCH.format("OVERRIDE_FIND_PACKAGE") + FIND],

@@ -33,7 +33,7 @@ load("e", {sources}, extra_cflags={flags}, extra_cuda_cflags={flags}, extra_ldfl
 """
 
 
-@pytest.fixture(params=["cmake", "pip", "setup.py", "jit"])
+@pytest.fixture(params=["cmake", pytest.param("pip", marks=pytest.mark.wide), "setup.py", "jit"])
 def interface(request):
     return request.param
 

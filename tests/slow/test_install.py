@@ -120,6 +120,7 @@ def kill_at(user, folder, step, how=signal.SIGKILL):
         os.killpg(process.pid, how)
 
 
+@pytest.mark.wide
 @pytest.mark.parametrize("origin", ["index", "git"])
 def test_the_command_that_doctor_prints_builds_it_again(user, stand_in, tmp_path, origin):
     folder = package(tmp_path / "small_ext-1")
@@ -214,6 +215,7 @@ def test_neither_an_old_build_folder_nor_a_prebuilt_wheel_wins(user, tmp_path):
     assert value_in(user) == 2
 
 
+@pytest.mark.wide
 def test_a_target_folder_is_updated_and_sigterm_does_not_stop_the_last_step(user, tmp_path):
     for version in (1, 2):
         folder = plain_package(tmp_path / "plain", version=version)
@@ -251,6 +253,7 @@ def test_a_library_of_a_dependency_may_be_linked(user, tmp_path):
     assert value_in(user) == 5
 
 
+@pytest.mark.wide
 def test_pythonpath_and_a_launcher_in_cc_are_followed(user, cuda_settings, tmp_path):
     folder = plain_package(tmp_path / "plain")
     write(tmp_path / "modules/helper.py", "")

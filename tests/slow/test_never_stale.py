@@ -145,6 +145,7 @@ def test_a_torch_that_is_swapped_behind_a_link_rebuilds(
         assert setup_py(other.python)[0] == name
 
 
+@pytest.mark.wide
 def test_a_new_archive_is_device_linked_again(user, cuda_settings, tmp_path):
     if "TORCH_CUDA_ARCH_LIST" not in cuda_settings or not NVCC:
         pytest.skip("no toolkit on PATH suits this torch")

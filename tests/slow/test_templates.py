@@ -38,6 +38,7 @@ def test_the_package_is_for_any_python_and_torch(package_wheel):
     assert torch_requirements(package_wheel) == []
 
 
+@pytest.mark.wide
 def test_an_editable_module_and_clangd(user, tmp_path):
     project = new(user, tmp_path, "module")
     user.install("--no-build-isolation", "-e", project, env={"TORCH_EXTENSION_CUDA": "OFF"})
@@ -88,6 +89,7 @@ def test_a_wheel_stands_alone_and_survives_auditwheel(user, torch_python, cuda_s
     assert "No module" in elsewhere.run("import torch_extension_cmake", status=1)
 
 
+@pytest.mark.wide
 def test_stable_with_uv(user, cuda_settings, tmp_path):
     if user.run("import torch; print(torch.__version__ < '2.10')") == "True\n":
         pytest.skip("the stable ABI needs torch 2.10")

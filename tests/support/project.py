@@ -11,11 +11,13 @@ from support import ENVS, PREFIX, SOURCES, run, write
 
 # The oldest and the newest, which scripts/test.sh installs.
 CMAKES = [
-    pytest.param(path, id=name, marks=pytest.mark.skipif(not path.exists(), reason=f"no {path}"))
-    for name, path in {
-        "oldest": ENVS / "cmake-4.4/bin/cmake",
-        "newest": ENVS / "tools/bin/cmake",
-    }.items()
+    pytest.param(
+        path, id=name, marks=[pytest.mark.skipif(not path.exists(), reason=f"no {path}"), *marks]
+    )
+    for name, path, marks in [
+        ("oldest", ENVS / "cmake-4.4/bin/cmake", []),
+        ("newest", ENVS / "tools/bin/cmake", [pytest.mark.wide]),
+    ]
 ]
 
 HEADER = """cmake_minimum_required(VERSION 4.4)
