@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, TORCHEXT, run, write
 from support.lean_comparison import compare
 from support.proof import commands_for, differences, module_of
+from support.same_program import HOST_FLAGS, difference
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +34,8 @@ def test_the_comparison_finds_a_difference_only_under_a_weakened_rule(
         tmp_path, body, f"-DPython_EXECUTABLE={torch_python}", "-DTORCH_EXTENSION_CUDA=OFF"
     )
     assert differences(commands) == {}
-    (difference,) = differences(commands, weakened).values()
-    assert ", used by " in difference
+    (found,) = differences(commands, weakened).values()
+    assert ", used by " in found
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
@@ -46,3 +47,11 @@ def test_generated_programs_are_the_same_lean_and_whole(compiler):
 
 def test_generated_programs_differ_under_a_weakened_rule(weakened):
     assert compare(weakened, "g++", 200).different
+
+
+def test_the_comparison_sees_a_lost_noexcept(tmp_path):
+    source = "void outside();\nstatic void inside() { outside(); }\nvoid f() %s { inside(); }\n"
+    objects = [tmp_path / "with.o", tmp_path / "without.o"]
+    for path, specifier in zip(objects, ["noexcept", ""]):
+        run("g++", *HOST_FLAGS, "-c", "-xc++", "-", "-o", path, stdin=source % specifier)
+    assert "the handlers of" in difference(*objects)

@@ -24,7 +24,7 @@ from elftools.elf.elffile import ELFFile
 
 HOST_FLAGS = ["-O0", "-fnon-call-exceptions", "-ffunction-sections", "-fdata-sections", "-Wa,-L"]
 FELL_BACK = "fell back to the full headers"
-R_X86_64_PC32 = 2
+R_X86_64_PC32, R_X86_64_PLT32 = 2, 4
 
 
 class ObjectFile:
@@ -83,6 +83,18 @@ class ObjectFile:
                 references.append((offset - start, kind, name, addend if binding else 0, place))
         return header.data()[start:end].rstrip(b"\0"), references
 
+    def may_throw(self, section, callers=()):
+        """No, if all that it calls is in this file and cannot either. It may call no pointer."""
+        code, references = self.content(section, 0)
+        return bool(re.search(rb"\xff[\xd0-\xd7]", code)) or any(
+            name != "__dynamic_cast"
+            if place is None
+            else place[0] not in callers and self.may_throw(place[0], (*callers, section))
+            for _, kind, name, _, place in references
+            if kind == R_X86_64_PLT32
+            or (place and self.sections[place[0]].name.startswith(".text"))
+        )
+
     def exception_table(self, section):
         name = self.sections[section].name
         index = (
@@ -124,13 +136,10 @@ def difference(full_path, lean_path):
         if bytes_1 != bytes_2:
             return f"{name}, used by {user}, holds {bytes_1[:100]} and {bytes_2[:100]}"
         pending += [(a[2] or name, a[4], b[4]) for a, b in zip(references_1, references_2)]
-        pending.append(
-            (
-                f"the handlers of {name}",
-                full.exception_table(one[0]),
-                lean.exception_table(other[0]),
-            )
-        )
+        tables = full.exception_table(one[0]), lean.exception_table(other[0])
+        # Whether GCC writes one for a function that cannot throw depends on what it compiled before.
+        if all(tables) or (any(tables) and (full.may_throw(one[0]) or lean.may_throw(other[0]))):
+            pending.append((f"the handlers of {name}", *tables))
     return None
 
 
