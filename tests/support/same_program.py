@@ -25,6 +25,7 @@ from elftools.elf.elffile import ELFFile
 HOST_FLAGS = ["-O0", "-fnon-call-exceptions", "-ffunction-sections", "-fdata-sections", "-Wa,-L"]
 FELL_BACK = "fell back to the full headers"
 R_X86_64_PC32, R_X86_64_PLT32 = 2, 4
+INDIRECT_CALL = re.compile(rb"\xff[\xd0-\xd7]")  # call *%reg, the form that unoptimised code uses
 
 
 class ObjectFile:
@@ -84,16 +85,20 @@ class ObjectFile:
         return header.data()[start:end].rstrip(b"\0"), references
 
     def may_throw(self, section, callers=()):
-        """No, if all that it calls is in this file and cannot either. It may call no pointer."""
+        """Whether the function can reach an indirect call, or a function outside this file."""
         code, references = self.content(section, 0)
-        return bool(re.search(rb"\xff[\xd0-\xd7]", code)) or any(
-            name != "__dynamic_cast"
-            if place is None
-            else place[0] not in callers and self.may_throw(place[0], (*callers, section))
-            for _, kind, name, _, place in references
-            if kind == R_X86_64_PLT32
-            or (place and self.sections[place[0]].name.startswith(".text"))
-        )
+        if INDIRECT_CALL.search(code):
+            return True
+        for _, kind, name, _, place in references:
+            is_code = place and self.sections[place[0]].name.startswith(".text")
+            if kind != R_X86_64_PLT32 and not is_code:
+                continue
+            if place is None:
+                if name != "__dynamic_cast":  # The C++ runtime's, which never throws.
+                    return True
+            elif place[0] not in callers and self.may_throw(place[0], (*callers, section)):
+                return True
+        return False
 
     def exception_table(self, section):
         name = self.sections[section].name
@@ -137,7 +142,7 @@ def difference(full_path, lean_path):
             return f"{name}, used by {user}, holds {bytes_1[:100]} and {bytes_2[:100]}"
         pending += [(a[2] or name, a[4], b[4]) for a, b in zip(references_1, references_2)]
         tables = full.exception_table(one[0]), lean.exception_table(other[0])
-        # Whether GCC writes one for a function that cannot throw depends on what it compiled before.
+        # GCC may or may not write an exception table for a function that cannot throw.
         if all(tables) or (any(tables) and (full.may_throw(one[0]) or lean.may_throw(other[0]))):
             pending.append((f"the handlers of {name}", *tables))
     return None
